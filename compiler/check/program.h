@@ -75,9 +75,29 @@ struct Variant {
 
 // Library types that the compiler knows.
 enum class Known : uint8_t {
-  kString, kOption, kResult, kArray, kList, kMap, kSet, kRange, kFuture, kRegex,
-  kEquatable, kAddable, kMultiplicable, kIterable, kCloneable,
-  kAdd, kSub, kMul, kDiv, kRem, kNeg, kOrdered, kHashable,
+  kString,
+  kOption,
+  kResult,
+  kArray,
+  kList,
+  kMap,
+  kSet,
+  kRange,
+  kFuture,
+  kRegex,
+  kEquatable,
+  kAddable,
+  kMultiplicable,
+  kIterable,
+  kCloneable,
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kRem,
+  kNeg,
+  kOrdered,
+  kHashable,
   kNone,
 };
 // The variants of Option and Result, as the library declares them.
@@ -161,14 +181,30 @@ struct Call {
 };
 
 // What a name, a member or a pattern stands for. An Instantiate has the meaning of what it instantiates.
-struct VariableRef { VariableId variable; };  // Also `G.LIMIT`, `Tank.K`, `self.K`, `super`, and a pattern's binding.
-struct ValueParameterRef { GenericId generic; };
-struct FieldRef { TypeDeclId owner; uint32_t index; };  // Of the declaration in the chain that has the field.
-struct VariantRef { uint32_t index; };  // `None` too. With payloads and no call, it has a function type.
-struct ConstantRef { VariableId variable; };  // A NamePattern or CasePattern that compares.
-struct CallRef { CallId call; };  // A call; or a function or bound method as a value, which has no arguments.
-struct LambdaRef { FunctionId function; };
-using Meaning = std::variant<std::monostate, VariableRef, ValueParameterRef, FieldRef, VariantRef, ConstantRef, CallRef, LambdaRef>;
+struct VariableRef {
+  VariableId variable;
+};  // Also `G.LIMIT`, `Tank.K`, `self.K`, `super`, and a pattern's binding.
+struct ValueParameterRef {
+  GenericId generic;
+};
+struct FieldRef {
+  TypeDeclId owner;
+  uint32_t index;
+};  // Of the declaration in the chain that has the field.
+struct VariantRef {
+  uint32_t index;
+};  // `None` too. With payloads and no call, it has a function type.
+struct ConstantRef {
+  VariableId variable;
+};  // A NamePattern or CasePattern that compares.
+struct CallRef {
+  CallId call;
+};  // A call; or a function or bound method as a value, which has no arguments.
+struct LambdaRef {
+  FunctionId function;
+};
+using Meaning =
+    std::variant<std::monostate, VariableRef, ValueParameterRef, FieldRef, VariantRef, ConstantRef, CallRef, LambdaRef>;
 
 struct Program {
   Sources sources;

@@ -19,11 +19,25 @@ enum class TypeKind : uint8_t {
   kError,    // Silences follow-on errors.
   kUnknown,  // The missing part of `None`, `[]` or `Ok(1)`. No value has it.
   kNever,    // Of what jumps or panics.
-  kVoid, kBool,
-  kInt, kI8, kI16, kI32, kI64, kI128, kU8, kU16, kU32, kU64, kU128,
-  kFloat, kF16, kF32, kF64,
+  kVoid,
+  kBool,
+  kInt,
+  kI8,
+  kI16,
+  kI32,
+  kI64,
+  kI128,
+  kU8,
+  kU16,
+  kU32,
+  kU64,
+  kU128,
+  kFloat,
+  kF16,
+  kF32,
+  kF64,
   kRawPtr,
-  kNamed,     // A declared type. String, Option, Array, List, Map, Set and Range are declared by the library.
+  kNamed,  // A declared type. String, Option, Array, List, Map, Set and Range are declared by the library.
   kTuple,
   kFunction,
   kGeneric,   // A type or value parameter that is in scope, a trait's `Self` included.

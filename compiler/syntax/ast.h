@@ -52,13 +52,29 @@ struct NamedType {  // Primitives too.
   Name name;
   List<TypeId> arguments;
 };
-struct OptionalType { TypeId payload; };
-struct ListType { TypeId element; };
-struct ArrayType { TypeId element; ExprId size; };
-struct SetType { TypeId element; };
-struct MapType { TypeId key; TypeId value; };
-struct TupleType { List<TypeId> elements; };
-struct SizeArgument { ExprId value; };  // A type argument that can only be a value. A bare name is a NamedType.
+struct OptionalType {
+  TypeId payload;
+};
+struct ListType {
+  TypeId element;
+};
+struct ArrayType {
+  TypeId element;
+  ExprId size;
+};
+struct SetType {
+  TypeId element;
+};
+struct MapType {
+  TypeId key;
+  TypeId value;
+};
+struct TupleType {
+  List<TypeId> elements;
+};
+struct SizeArgument {
+  ExprId value;
+};  // A type argument that can only be a value. A bare name is a NamedType.
 
 enum class Bound : uint8_t { kNone, kIs, kExtends, kImplements, kIncludes };
 struct Generic {
@@ -66,22 +82,36 @@ struct Generic {
   Bound bound = Bound::kNone;
   TypeId type;
 };
-struct FunctionTypeParameter { Name name; TypeId type; };
+struct FunctionTypeParameter {
+  Name name;
+  TypeId type;
+};
 struct FunctionType {
   List<Generic> generics;
   List<FunctionTypeParameter> parameters;
   TypeId result;
 };
 
-using Type = Node<NamedType, OptionalType, ListType, ArrayType, SetType, MapType, TupleType, SizeArgument, FunctionType>;
+using Type =
+    Node<NamedType, OptionalType, ListType, ArrayType, SetType, MapType, TupleType, SizeArgument, FunctionType>;
 
 // Patterns
 
-struct WildcardPattern {};                // `_` or `default`
-struct NamePattern { NameId name; };      // Binds, unless it names a constant.
-struct LiteralPattern { ExprId value; };  // A literal or a negated one; `None` and regexes too.
-struct RangePattern { ExprId low; ExprId high; bool inclusive = false; };
-struct TuplePattern { List<PatternId> elements; };
+struct WildcardPattern {};  // `_` or `default`
+struct NamePattern {
+  NameId name;
+};  // Binds, unless it names a constant.
+struct LiteralPattern {
+  ExprId value;
+};  // A literal or a negated one; `None` and regexes too.
+struct RangePattern {
+  ExprId low;
+  ExprId high;
+  bool inclusive = false;
+};
+struct TuplePattern {
+  List<PatternId> elements;
+};
 struct CasePattern {  // `Some(p)`, `Step.Stop`, `G.Step.Go(p)`
   List<Name> path;
   List<PatternId> payloads;
@@ -94,8 +124,27 @@ using Pattern = Node<WildcardPattern, NamePattern, LiteralPattern, RangePattern,
 
 enum class UnaryOp : uint8_t { kNegate, kPlus, kComplement, kNot, kIncrement, kDecrement, kAwait, kSpawn };
 enum class BinaryOp : uint8_t {
-  kAdd, kSubtract, kMultiply, kDivide, kRemainder, kBitAnd, kBitOr, kBitXor, kShiftLeft, kShiftRight,
-  kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual, kAnd, kOr, kCoalesce, kIn, kNotIn,
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kRemainder,
+  kBitAnd,
+  kBitOr,
+  kBitXor,
+  kShiftLeft,
+  kShiftRight,
+  kEqual,
+  kNotEqual,
+  kLess,
+  kLessEqual,
+  kGreater,
+  kGreaterEqual,
+  kAnd,
+  kOr,
+  kCoalesce,
+  kIn,
+  kNotIn,
 };
 std::string_view spelling(UnaryOp op);
 std::string_view spelling(BinaryOp op);
@@ -107,47 +156,122 @@ struct IntLiteral {
   bool is_byte = false;  // b'A'
   Uint128 value() const { return Uint128{high} << 64U | low; }
 };
-struct FloatLiteral { double value; };
-struct BoolLiteral { bool value; };
+struct FloatLiteral {
+  double value;
+};
+struct BoolLiteral {
+  bool value;
+};
 struct NoneLiteral {};
-struct StringLiteral { NameId text; };  // Decoded; an f-string without holes too.
-struct BytesLiteral { NameId bytes; };  // b"GET\xFF"
-struct RegexLiteral { NameId pattern; NameId flags; };
+struct StringLiteral {
+  NameId text;
+};  // Decoded; an f-string without holes too.
+struct BytesLiteral {
+  NameId bytes;
+};  // b"GET\xFF"
+struct RegexLiteral {
+  NameId pattern;
+  NameId flags;
+};
 
 struct FormatSpec {
-  NameId fill;            // One code point, or nothing.
-  char align = 0;         // '<', '>', '^' or 0
-  char style = 0;         // 'x', 'X', 'b', 'o', 'e' or 0
+  NameId fill;     // One code point, or nothing.
+  char align = 0;  // '<', '>', '^' or 0
+  char style = 0;  // 'x', 'X', 'b', 'o', 'e' or 0
   bool plus = false;
   bool zero = false;
   int32_t width = 0;
   int32_t decimals = -1;
-  Span span;              // Nowhere if the hole has no specifier.
+  Span span;  // Nowhere if the hole has no specifier.
 };
-struct Hole { ExprId value; FormatSpec spec; NameId text_after; };
-struct FormatString { NameId head; List<Hole> holes; };
+struct Hole {
+  ExprId value;
+  FormatSpec spec;
+  NameId text_after;
+};
+struct FormatString {
+  NameId head;
+  List<Hole> holes;
+};
 
-struct NameExpr { NameId name; };  // `self`, `pass`, `frame` and primitives' names too; `A::b` is `b`.
+struct NameExpr {
+  NameId name;
+};  // `self`, `pass`, `frame` and primitives' names too; `A::b` is `b`.
 struct Super {};
-struct TupleLiteral { List<ExprId> elements; };
-struct ArrayLiteral { List<ExprId> elements; };
-struct RepeatLiteral { ExprId value; ExprId count; };  // [0; 64]
-struct SetLiteral { List<ExprId> elements; };
-struct MapEntry { ExprId key; ExprId value; };
-struct MapLiteral { List<MapEntry> entries; };
-struct Member { ExprId base; Name name; };
-struct TupleIndex { ExprId base; uint32_t index; };
-struct Index { ExprId base; ExprId index; };
-struct Argument { Name label; ExprId value; };
-struct Call { ExprId callee; List<Argument> arguments; };
-struct Instantiate { ExprId base; List<TypeId> arguments; };  // base<A, B>
-struct Cast { ExprId value; TypeId type; };
-struct Unary { UnaryOp op; ExprId operand; };
-struct Binary { BinaryOp op; ExprId left; ExprId right; };
-struct Range { ExprId start; ExprId end; bool inclusive = false; };  // Only an index may lack an end.
-struct Assign { bool is_compound = false; BinaryOp op = BinaryOp::kAdd; ExprId target; ExprId value; };
-struct Try { ExprId value; };  // e?
-struct Lambda { FunctionId function; };
+struct TupleLiteral {
+  List<ExprId> elements;
+};
+struct ArrayLiteral {
+  List<ExprId> elements;
+};
+struct RepeatLiteral {
+  ExprId value;
+  ExprId count;
+};  // [0; 64]
+struct SetLiteral {
+  List<ExprId> elements;
+};
+struct MapEntry {
+  ExprId key;
+  ExprId value;
+};
+struct MapLiteral {
+  List<MapEntry> entries;
+};
+struct Member {
+  ExprId base;
+  Name name;
+};
+struct TupleIndex {
+  ExprId base;
+  uint32_t index;
+};
+struct Index {
+  ExprId base;
+  ExprId index;
+};
+struct Argument {
+  Name label;
+  ExprId value;
+};
+struct Call {
+  ExprId callee;
+  List<Argument> arguments;
+};
+struct Instantiate {
+  ExprId base;
+  List<TypeId> arguments;
+};  // base<A, B>
+struct Cast {
+  ExprId value;
+  TypeId type;
+};
+struct Unary {
+  UnaryOp op;
+  ExprId operand;
+};
+struct Binary {
+  BinaryOp op;
+  ExprId left;
+  ExprId right;
+};
+struct Range {
+  ExprId start;
+  ExprId end;
+  bool inclusive = false;
+};  // Only an index may lack an end.
+struct Assign {
+  bool is_compound = false;
+  BinaryOp op = BinaryOp::kAdd;
+  ExprId target;
+  ExprId value;
+};
+struct Try {
+  ExprId value;
+};  // e?
+struct Lambda {
+  FunctionId function;
+};
 
 struct Condition {
   ExprId test;
@@ -167,19 +291,32 @@ struct If {
   Form form = Form::kStatement;
 };
 
-struct Arm { List<PatternId> alternatives; ExprId guard; Block body; Span span; };
-struct Match { ExprId subject; List<Arm> arms; };
+struct Arm {
+  List<PatternId> alternatives;
+  ExprId guard;
+  Block body;
+  Span span;
+};
+struct Match {
+  ExprId subject;
+  List<Arm> arms;
+};
 
-using Expr = Node<IntLiteral, FloatLiteral, BoolLiteral, NoneLiteral, StringLiteral, BytesLiteral, RegexLiteral,
-                  FormatString, NameExpr, Super, TupleLiteral, ArrayLiteral, RepeatLiteral, SetLiteral, MapLiteral,
-                  Member, TupleIndex, Index, Call, Instantiate, Cast, Unary, Binary, Range, Assign, Try, Lambda, If, Match>;
+using Expr =
+    Node<IntLiteral, FloatLiteral, BoolLiteral, NoneLiteral, StringLiteral, BytesLiteral, RegexLiteral, FormatString,
+         NameExpr, Super, TupleLiteral, ArrayLiteral, RepeatLiteral, SetLiteral, MapLiteral, Member, TupleIndex, Index,
+         Call, Instantiate, Cast, Unary, Binary, Range, Assign, Try, Lambda, If, Match>;
 
 // Declarations
 
 enum class Visibility : uint8_t { kDefault, kPublic, kProtected, kPrivate };
 enum class Residency : uint8_t { kAny, kGpu, kHost };
 
-struct Attribute { Name name; NameId argument; Span span; };
+struct Attribute {
+  Name name;
+  NameId argument;
+  Span span;
+};
 
 struct Parameter {
   Name name;
@@ -209,10 +346,16 @@ struct Function {
   Linkage linkage = Linkage::kMiri;
 };
 
-struct FunctionDecl { FunctionId function; };
+struct FunctionDecl {
+  FunctionId function;
+};
 
 // The pattern is a name, `_`, or a tuple; in `let P = e else` it is any pattern.
-struct Binding { PatternId pattern; TypeId type; ExprId value; };
+struct Binding {
+  PatternId pattern;
+  TypeId type;
+  ExprId value;
+};
 struct Variables {
   enum class Keyword : uint8_t { kLet, kVar, kConst, kBare, kShared };  // kBare: `size int`, as fields are written.
   Keyword keyword = Keyword::kLet;
@@ -223,10 +366,22 @@ struct Variables {
   Block else_block;
 };
 
-struct Alias { Name name; List<Generic> generics; Bound bound = Bound::kNone; TypeId type; };
-struct Aliases { Visibility visibility = Visibility::kDefault; List<Alias> items; };
+struct Alias {
+  Name name;
+  List<Generic> generics;
+  Bound bound = Bound::kNone;
+  TypeId type;
+};
+struct Aliases {
+  Visibility visibility = Visibility::kDefault;
+  List<Alias> items;
+};
 
-struct Variant { Name name; List<TypeId> payloads; ExprId number; };
+struct Variant {
+  Name name;
+  List<TypeId> payloads;
+  ExprId number;
+};
 
 struct TypeDecl {
   enum class Keyword : uint8_t { kStruct, kEnum, kClass, kTrait };
@@ -243,7 +398,10 @@ struct TypeDecl {
   Block members;  // Variables (fields and constants), FunctionDecl and Aliases.
 };
 
-struct ImportItem { Name name; Name alias; };
+struct ImportItem {
+  Name name;
+  Name alias;
+};
 struct Use {
   List<Name> path;
   List<ImportItem> items;  // Those in braces.
@@ -253,14 +411,40 @@ struct Use {
 
 // Statements. A guarded jump, `return if ok`, is an If around the jump.
 
-struct ExprStmt { ExprId value; };
-struct NestedBlock { Block body; };
-struct While { Condition condition; Block body; bool tests_after = false; };  // `forever` has no test.
-struct LoopVariable { PatternId pattern; TypeId type; };                      // A name, `_` or a tuple.
-struct For { List<LoopVariable> variables; ExprId iterable; Block body; };
-struct Forall { List<LoopVariable> variables; List<ExprId> iterables; Block body; bool is_gpu = false; };
-struct GpuFrame { LoopVariable variable; ExprId iterable; Block body; };
-struct Return { ExprId value; };
+struct ExprStmt {
+  ExprId value;
+};
+struct NestedBlock {
+  Block body;
+};
+struct While {
+  Condition condition;
+  Block body;
+  bool tests_after = false;
+};  // `forever` has no test.
+struct LoopVariable {
+  PatternId pattern;
+  TypeId type;
+};  // A name, `_` or a tuple.
+struct For {
+  List<LoopVariable> variables;
+  ExprId iterable;
+  Block body;
+};
+struct Forall {
+  List<LoopVariable> variables;
+  List<ExprId> iterables;
+  Block body;
+  bool is_gpu = false;
+};
+struct GpuFrame {
+  LoopVariable variable;
+  ExprId iterable;
+  Block body;
+};
+struct Return {
+  ExprId value;
+};
 struct Break {};
 struct Continue {};
 
@@ -269,7 +453,7 @@ using Stmt = Node<ExprStmt, NestedBlock, While, For, Forall, GpuFrame, Return, B
                   Aliases, const TypeDecl*, Use>;
 
 struct Comment {
-  Span span;  // With its marks.
+  Span span;                 // With its marks.
   bool is_trailing = false;  // Code stands before it on its line.
 };
 

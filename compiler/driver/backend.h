@@ -1,0 +1,27 @@
+// The steps after type checking, in their order.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/checker.h"
+
+namespace mic::driver {
+
+struct BackendOptions {
+  enum class Goal : uint8_t { kDiagnostics, kMir, kC };
+  Goal goal = Goal::kC;
+  std::string mir_after;  // One of step_names(); empty for the last.
+  bool optimise = true;   // mic's own passes, not the C compiler's.
+  bool verify = false;    // Runs the verifier after every step.
+  bool leak_check = false;
+  bool use_pools = true;
+};
+
+std::vector<std::string> step_names();
+
+// The MIR or C text. Also call it after type errors: it adds the flow errors of the functions that have none.
+std::string run_backend(check::Program& program, check::Checker& checker, Diagnostics& diagnostics,
+                        const BackendOptions& options);
+
+}  // namespace mic::driver
