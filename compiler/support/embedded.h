@@ -11,8 +11,9 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// Both are sorted by path.
-std::span<const EmbeddedFile> library_files();  // compiler/stdlib, as "system/collections/list.mi"
-std::span<const EmbeddedFile> runtime_files();  // cruntime, as "string.c"
+// All are sorted by path.
+std::span<const EmbeddedFile> library_files();      // compiler/stdlib, as "system/collections/list.mi"
+std::span<const EmbeddedFile> runtime_files();      // cruntime, as "string.c"
+std::span<const EmbeddedFile> explanation_files();  // docs/diagnostics, as "syntax.md"
 
 }  // namespace mic

@@ -1,0 +1,28 @@
+// From a source file to text: the one function that the command and the tests call.
+#pragma once
+
+#include <string>
+
+#include "check/checker.h"
+#include "driver/backend.h"
+
+namespace mic::driver {
+
+struct PipelineOptions {
+  enum class Stop : uint8_t { kTokens, kAst, kSyntax, kBackend };
+  Stop stop = Stop::kBackend;
+  BackendOptions backend;
+};
+
+// All that compiling one program makes. The caller owns it, so that the command need not tear it down.
+struct Compilation {
+  check::Program program;
+  Diagnostics diagnostics;
+  check::Checker checker{program, diagnostics};
+};
+
+// Compiles `text`, the entry file at `path`. Returns its tokens, AST, MIR or C, as `options` ask.
+std::string run_pipeline(Compilation& compilation, const std::string& path, std::string text,
+                         const PipelineOptions& options);
+
+}  // namespace mic::driver
