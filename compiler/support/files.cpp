@@ -1,14 +1,17 @@
 #include "support/files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <system_error>
 
 namespace mic {
 namespace {
@@ -20,30 +23,37 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-bool overwrite(const std::string& path, std::string_view text) {
-  const File file(std::fopen(path.c_str(), "wb"));
-  return file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() && std::fflush(file.get()) == 0;
+bool overwrite(const std::string& path, std::string_view bytes, FileMode mode) {
+  const int descriptor = creat(path.c_str(), mode == FileMode::kExecutable ? 0777 : 0666);
+  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"));
+  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fflush(file.get()) == 0;
 }
 
-bool replace(const std::string& path, std::string_view text) {
-  const std::string temporary = temporary_beside(path);
-  if (overwrite(temporary, text) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+bool replace(const std::string& path, std::string_view bytes, FileMode mode) {
+  const std::string temporary = fmt::format("{}.{}.tmp", path, getpid());
+  if (overwrite(temporary, bytes, mode) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
   const int cause = errno;
   std::remove(temporary.c_str());
   errno = cause;
   return false;
 }
 
+bool already_holds(const std::string& path, std::string_view bytes, FileMode mode) {
+  std::string ignored;
+  if (mode == FileMode::kExecutable && access(path.c_str(), X_OK) != 0) return false;
+  return read_file(path, ignored, bytes.size()) == bytes;
+}
+
 }  // namespace
 
-std::optional<std::string> read_file(const std::string& path, std::string& error) {
+std::optional<std::string> read_file(const std::string& path, std::string& error, size_t max_size) {
   const File file(std::fopen(path.c_str(), "rb"));
   std::string text;
   std::array<char, 65536> chunk;
   while (file && !std::ferror(file.get())) {
     text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-    if (text.size() > kMaxFileMebibytes << 20U) {
-      error = fmt::format("it is larger than the limit of {} MiB", kMaxFileMebibytes);
+    if (text.size() > max_size) {
+      error = fmt::format("it is larger than the limit of {} MiB", max_size >> 20U);
       return std::nullopt;
     }
     if (std::feof(file.get())) return text;
@@ -52,20 +62,29 @@ std::optional<std::string> read_file(const std::string& path, std::string& error
   return std::nullopt;
 }
 
-bool write_file(const std::string& path, std::string_view text, std::string& error) {
+bool write_file(const std::string& path, std::string_view bytes, std::string& error, FileMode mode) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   bool is_written = false;
-  if (fs::is_regular_file(status)) {
+  if (!fs::exists(status)) {
+    is_written = replace(path, bytes, mode);
+  } else if (fs::is_regular_file(status)) {
     // Renaming onto a symbolic link would replace the link, not its target.
-    is_written = read_file(path, error) == text || replace(fs::canonical(path, ignored), text);
+    is_written = already_holds(path, bytes, mode) || replace(fs::canonical(path, ignored), bytes, mode);
   } else {
-    is_written = fs::exists(status) ? overwrite(path, text) : replace(path, text);  // Devices and pipes stay.
+    is_written = overwrite(path, bytes, mode);  // A device or a pipe must stay one.
   }
   if (!is_written) error = std::strerror(errno);
   return is_written;
 }
 
-std::string temporary_beside(const std::string& path) { return fmt::format("{}.{}.tmp", path, getpid()); }
+ScratchFolder::ScratchFolder() : path_(fs::temp_directory_path() / "mic-XXXXXX") {
+  if (!mkdtemp(path_.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
 
 }  // namespace mic

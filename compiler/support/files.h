@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,14 +10,29 @@
 namespace mic {
 
 // Spans are 32-bit offsets into all of a program's files laid end to end.
-inline constexpr size_t kMaxFileMebibytes = 64;
+inline constexpr size_t kMaxSourceBytes = size_t{64} << 20U;
+inline constexpr size_t kAnySize = SIZE_MAX;
 
-std::optional<std::string> read_file(const std::string& path, std::string& error);
+std::optional<std::string> read_file(const std::string& path, std::string& error, size_t max_size = kMaxSourceBytes);
 
-// Readers see the old text or the new, never a part. A file that already holds `text` keeps its time stamp.
-bool write_file(const std::string& path, std::string_view text, std::string& error);
+enum class FileMode : uint8_t { kText, kExecutable };
 
-// A name beside `path` that no other process is using, from which a rename to `path` is atomic.
-std::string temporary_beside(const std::string& path);
+// Readers see the old bytes or the new, never a part. A file that already holds `bytes` keeps its time stamp.
+bool write_file(const std::string& path, std::string_view bytes, std::string& error, FileMode mode = FileMode::kText);
+
+// A new private folder for temporary files, which goes when this does.
+class ScratchFolder {
+ public:
+  // Throws std::system_error if it cannot be made.
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  std::string path_of(const std::string& name) const { return path_ + "/" + name; }
+
+ private:
+  std::string path_;
+};
 
 }  // namespace mic

@@ -1,0 +1,67 @@
+#include "driver/build.h"
+
+#include <new>
+#include <system_error>
+
+#include "driver/cache.h"
+#include "driver/errors.h"
+#include "driver/outputs.h"
+#include "support/files.h"
+
+namespace mic::driver {
+namespace {
+
+using Action = Options::Action;
+
+std::string read_input(Diagnostics& diagnostics, const std::string& path, size_t max_size) {
+  std::string error;
+  std::optional<std::string> text = read_file(path, error, max_size);
+  if (!text) diagnostics.report({}, kCannotRead, path, error);
+  return std::move(text).value_or("");
+}
+
+std::string build_or_throw(Compilation& compilation, const Options& options) {
+  Diagnostics& diagnostics = compilation.diagnostics;
+  std::string source = read_input(diagnostics, options.file, kMaxSourceBytes);
+  for (const std::string& input : options.c.inputs) read_input(diagnostics, input, kAnySize);
+  if (diagnostics.has_errors()) return {};
+
+  const std::string text = run_pipeline(compilation, options.file, std::move(source), options.pipeline);
+  // Tokens and trees are worth seeing even when they have errors.
+  const bool is_syntax_dump = options.action == Action::kEmitStage && options.output.empty() &&
+                              options.pipeline.stop != PipelineOptions::Stop::kBackend;
+  if (diagnostics.has_errors() && !is_syntax_dump) return {};
+
+  switch (options.action) {
+    case Action::kRun:
+    case Action::kTest: return cached_executable(compilation, text, options.c).value_or("");
+    case Action::kBuild:
+      if (const auto bytes = compile_c(compilation, text, options.c)) write_outputs(compilation, options, *bytes);
+      break;
+    case Action::kEmitC:
+    case Action::kEmitStage: write_outputs(compilation, options, text); break;
+    case Action::kCheck:
+    case Action::kExplain: break;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string build(Compilation& compilation, const Options& options) {
+  Diagnostics& diagnostics = compilation.diagnostics;
+  try {
+    return build_or_throw(compilation, options);
+  } catch (const std::bad_alloc&) {
+    diagnostics.report({}, kSystemFailure, "out of memory");
+  } catch (const std::system_error& failure) {
+    diagnostics.report({}, kSystemFailure, failure.what());
+  } catch (const InternalError& bug) {
+    diagnostics.report({}, kInternalError, bug.message).help(kReportBug);
+  } catch (const std::exception& bug) {
+    diagnostics.report({}, kInternalError, bug.what()).help(kReportBug);
+  }
+  return {};
+}
+
+}  // namespace mic::driver

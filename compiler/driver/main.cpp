@@ -1,0 +1,77 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "driver/build.h"
+#include "driver/errors.h"
+#include "driver/explain.h"
+#include "driver/options.h"
+#include "driver/render.h"
+#include "driver/test_command.h"
+
+namespace mic::driver {
+namespace {
+
+Style style_for(const Options& options) {
+  if (options.has_json_diagnostics) return Style::kJson;
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  const bool is_unwanted = (no_colour && *no_colour) || (terminal && std::string_view(terminal) == "dumb");
+  return isatty(STDERR_FILENO) && !is_unwanted ? Style::kColour : Style::kPlain;
+}
+
+void show(const Diagnostics& diagnostics, const Sources& sources, const Options& options) {
+  const std::string text = render(diagnostics, sources, style_for(options));
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+Status explain(const std::string& code) {
+  const std::string explanation = explanation_of(code);
+  if (explanation.empty()) {
+    fmt::print(stderr, "mic: no diagnostic has the code '{}'\n", code);
+    return kBadUsage;
+  }
+  fmt::print("{}", explanation);
+  return kSuccess;
+}
+
+Status test(const Options& options) {
+  Diagnostics diagnostics;
+  const Status status = run_tests(options, diagnostics);
+  show(diagnostics, {}, options);
+  return status;
+}
+
+// Returns only on failure. The program inherits the streams and signals, and its status is the command's.
+Status become(const std::string& executable, const Options& options) {
+  Command command = options.program_arguments;
+  command.insert(command.begin(), executable);
+  Diagnostics diagnostics;
+  diagnostics.report({}, kCannotStartProgram, executable, replace_process(command)).help(kMoveCache);
+  show(diagnostics, {}, options);
+  return kFault;
+}
+
+Status compile(const Options& options) {
+  static Compilation& compilation = *new Compilation;  // Never freed: exiting does that at no cost.
+  const std::string executable = build(compilation, options);
+  show(compilation.diagnostics, compilation.program.sources, options);
+  if (compilation.diagnostics.has_errors()) return kFault;
+  return options.action == Options::Action::kRun ? become(executable, options) : kSuccess;
+}
+
+Status perform(const Options& options) {
+  if (options.action == Options::Action::kExplain) return explain(options.code);
+  return options.action == Options::Action::kTest ? test(options) : compile(options);
+}
+
+}  // namespace
+}  // namespace mic::driver
+
+int main(int argc, char** argv) {
+  using namespace mic::driver;
+  const std::variant<Options, Status> parsed = parse_command_line({argv + 1, argv + argc});
+  const Options* options = std::get_if<Options>(&parsed);
+  return options ? perform(*options) : *std::get_if<Status>(&parsed);
+}

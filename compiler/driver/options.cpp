@@ -1,0 +1,221 @@
+#include "driver/options.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iomanip>
+#include <sstream>
+
+namespace mic::driver {
+namespace {
+
+using Action = Options::Action;
+using Goal = BackendOptions::Goal;
+using Stop = PipelineOptions::Stop;
+
+constexpr auto kVersion = "mic 0.1.0";
+constexpr std::array kUnsupportedOptions{"import-c",
+                                         "-g",
+                                         "--line-directives",
+                                         "--library",
+                                         "--single-header",
+                                         "--prefix",
+                                         "--catch-panics",
+                                         "--freestanding",
+                                         "--no-heap",
+                                         "--no-recursion",
+                                         "--int",
+                                         "--gpu"};
+
+// Splits at spaces that are outside double quotes.
+std::vector<std::string> words_of(const std::string& text) {
+  std::istringstream stream(text);
+  std::vector<std::string> words;
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
+  return words;
+}
+
+std::string check_link_input(const std::string& path) {
+  for (const char* extension : {".c", ".o", ".a"}) {
+    if (path.ends_with(extension)) return {};
+  }
+  return fmt::format("'{}' is not a .c, .o or .a file; a program's own arguments go after '--'", path);
+}
+
+void refuse_unsupported(const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    const std::string name = argument.substr(0, argument.find('='));
+    if (std::ranges::count(kUnsupportedOptions, name) != 0) throw CLI::ValidationError(name + " is not supported yet");
+  }
+}
+
+class Parser {
+ public:
+  Parser();
+  std::variant<Options, Status> parse(std::vector<std::string> arguments);
+
+ private:
+  CLI::App& add_command(const char* name, const char* description, Action action);
+  CLI::Option* add_source(CLI::App& command);
+  void add_choice(CLI::App& command, const char* name, const char* usual, bool& is_json, const char* description);
+  void add_outputs(CLI::App& command, const char* description);
+  void add_backend_options(CLI::App& command);
+  void add_build_options(CLI::App& command);
+  void add_emit_options();
+  void settle_action();
+  void settle_c_compiler();
+
+  CLI::App app_{"Compiles Miri to C.", "mic"};
+  Options options_;
+  std::string stage_;
+  std::string c_compiler_;
+  std::vector<std::string> c_flags_;
+  bool is_release_ = false;
+};
+
+Parser::Parser() {
+  app_.set_version_flag("--version", kVersion);
+  app_.require_subcommand(0, 1);
+  app_.option_defaults()->take_last();
+  add_emit_options();
+
+  CLI::App& run = add_command("run", "Build FILE in a cache and run it; its arguments follow '--'", Action::kRun);
+  CLI::App& build = add_command("build", "Build an executable", Action::kBuild);
+  for (CLI::App* command : {&run, &build}) {
+    add_source(*command)->required();
+    command->add_option("C_FILES", options_.c.inputs, "C and object files to link in")
+        ->take_all()
+        ->check(check_link_input);
+    add_build_options(*command);
+  }
+  add_outputs(build, "The executable (default: FILE's name without .mi)");
+
+  CLI::App& check = add_command("check", "Report all that a build would before the C compiler runs", Action::kCheck);
+  add_source(check)->required();
+  check.add_flag_callback("--syntax-only", [this] { options_.pipeline.stop = Stop::kSyntax; }, "Stop after parsing");
+  add_backend_options(check);
+
+  CLI::App& test = add_command("test", "Run every .mi file whose path contains 'test'", Action::kTest);
+  test.add_option("--dir", options_.test_folder, "Where to look (default: .)");
+  test.add_option("--filter", options_.test_filter, "Only the paths that contain this text");
+  add_choice(test, "--format", "pretty", options_.has_json_report, "The form of the report");
+  add_build_options(test);
+
+  CLI::App& explain = add_command("explain", "Explain a diagnostic, with an example", Action::kExplain);
+  explain.add_option("CODE", options_.code, "Such as E0201")->required();
+}
+
+CLI::App& Parser::add_command(const char* name, const char* description, Action action) {
+  return *app_.add_subcommand(name, description)->callback([this, action] { options_.action = action; });
+}
+
+CLI::Option* Parser::add_source(CLI::App& command) {
+  add_choice(command, "--diagnostics", "text", options_.has_json_diagnostics, "The form of errors and warnings");
+  return command.add_option("FILE", options_.file, "The program's entry file");
+}
+
+void Parser::add_choice(CLI::App& command, const char* name, const char* usual, bool& is_json,
+                        const char* description) {
+  const auto choose = [&is_json](const std::string& form) { is_json = form == "json"; };
+  command.add_option_function<std::string>(name, choose, description)->check(CLI::IsMember({usual, "json"}));
+}
+
+void Parser::add_outputs(CLI::App& command, const char* description) {
+  command.add_option("-o,--output", options_.output, description);
+  command.add_option("--depfile", options_.depfile, "Also write a Make rule that lists the sources read");
+}
+
+void Parser::add_backend_options(CLI::App& command) {
+  BackendOptions& backend = options_.pipeline.backend;
+  command.add_flag("--release", is_release_, "Have the C compiler optimise fully; every check stays");
+  command.add_flag("--leak-check", backend.leak_check, "At exit, name the live objects and end with status 99");
+  command.add_flag("--sanitize", options_.c.sanitize, "Address and undefined-behaviour sanitizers, without pools");
+  command.add_flag_callback("--no-optimise", [&backend] { backend.optimise = false; }, "Switch off mic's own passes");
+  command.add_flag("--verify", backend.verify, "Verify the MIR after every step");
+}
+
+void Parser::add_build_options(CLI::App& command) {
+  add_backend_options(command);
+  command.add_option("--opt-level", options_.c.level, "The C compiler's level")
+      ->check(CLI::IsMember({"0", "1", "2", "3"}));
+  command.add_option("--cc", c_compiler_, "The C compiler (default: $CC, else cc)");
+  command.add_option("--cflags", c_flags_, "More flags for the C compiler")->allow_extra_args(false)->take_all();
+}
+
+void Parser::add_emit_options() {
+  add_source(app_);
+  app_.add_flag_callback("--emit-c", [this] { stage_ = "c"; }, "Write FILE as one self-contained C file");
+  app_.add_option("--emit", stage_, "Print a stage of compiling FILE")
+      ->check(CLI::IsMember({"tokens", "ast", "mir"}))
+      ->excludes("--emit-c");
+  app_.add_option("--after", options_.pipeline.backend.mir_after, "With --emit=mir: the last step to run")
+      ->check(CLI::IsMember(step_names()));
+  add_outputs(app_, "Where to write; '-' is standard output (default for C: FILE's name with .c)");
+  add_backend_options(app_);
+}
+
+void Parser::settle_action() {
+  PipelineOptions& pipeline = options_.pipeline;
+  if (!pipeline.backend.mir_after.empty() && stage_ != "mir") throw CLI::ValidationError("--after needs --emit=mir");
+  if (!app_.get_subcommands().empty()) {
+    if (!stage_.empty() || app_.count("FILE") != 0) throw CLI::ValidationError("give a command first, or no command");
+    if (options_.action == Action::kCheck) pipeline.backend.goal = Goal::kDiagnostics;
+    return;
+  }
+  if (stage_.empty()) {
+    throw CLI::ValidationError(options_.file.ends_with(".mi")
+                                   ? fmt::format("a command is missing, as in 'mic run {}'", options_.file)
+                                   : "expected a command: run, build, check, test, explain, --emit-c or --emit");
+  }
+  if (options_.file.empty()) throw CLI::RequiredError("FILE");
+  options_.action = stage_ == "c" ? Action::kEmitC : Action::kEmitStage;
+  if (stage_ == "tokens") pipeline.stop = Stop::kTokens;
+  if (stage_ == "ast") pipeline.stop = Stop::kAst;
+  if (stage_ == "mir") pipeline.backend.goal = Goal::kMir;
+}
+
+void Parser::settle_c_compiler() {
+  CCompilerOptions& c = options_.c;
+  const char* inherited = std::getenv("CC");
+  c.command = words_of(c_compiler_.empty() && inherited ? inherited : c_compiler_);
+  if (c.command.empty()) c.command = {"cc"};
+  for (const std::string& flags : c_flags_) std::ranges::copy(words_of(flags), std::back_inserter(c.flags));
+  if (c.level.empty() && is_release_) c.level = "3";
+  options_.pipeline.backend.use_pools = !c.sanitize;
+}
+
+std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) {
+  const auto separator = std::ranges::find(arguments, "--");
+  if (separator != arguments.end()) options_.program_arguments.assign(separator + 1, arguments.end());
+  arguments.erase(separator, arguments.end());
+  try {
+    refuse_unsupported(arguments);
+    std::ranges::reverse(arguments);  // As CLI11 wants them.
+    app_.parse(arguments);
+    settle_action();
+    if (options_.action != Action::kRun && !options_.program_arguments.empty()) {
+      throw CLI::ValidationError("only 'mic run' takes arguments after '--'");
+    }
+  } catch (const CLI::Success& help_or_version) {
+    app_.exit(help_or_version);
+    return kSuccess;
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "mic: {}\nTry 'mic --help'.\n", error.what());
+    return kBadUsage;
+  }
+  settle_c_compiler();
+  return options_;
+}
+
+}  // namespace
+
+std::variant<Options, Status> parse_command_line(std::vector<std::string> arguments) {
+  return Parser().parse(std::move(arguments));
+}
+
+}  // namespace mic::driver
