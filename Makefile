@@ -1,4 +1,9 @@
-# `make` builds build/mic. CXX and OPT may be set on the command line.
+# make          builds build/mic; CXX and OPT may be set on the command line
+# make demo     shows a sample's C and runs it
+# make test     runs the tests, or those whose names contain ONLY; `make bless` rewrites their expectations
+# make lint     checks formatting, and runs clang-tidy, ruff and mypy
+# make bench    times mic's programs against C++, Rust and Nim
+# Only `demo` and `test` install anything.
 
 OPT ?= -O2
 BUILD ?= build
@@ -17,19 +22,55 @@ GENERATED := $(patsubst compiler/%.re,$(GEN)/%.cpp,$(wildcard compiler/*/*.re)) 
              $(patsubst compiler/%.y,$(GEN)/%.cpp,$(wildcard compiler/*/*.y)) \
              $(addprefix $(GEN)/support/,library_files.cpp runtime_files.cpp explanation_files.cpp)
 OBJECTS := $(SOURCES:compiler/%.cpp=$(OBJ)/%.o) $(GENERATED:$(GEN)/%.cpp=$(OBJ)/%.o)
+UNIT_SOURCES := $(wildcard tests/unit/*.cpp)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.cpp=$(OBJ)/%.o)
 PRECOMPILED := $(OBJ)/precompiled.h
 
-.PHONY: all clean FORCE
+.PHONY: all demo test bless lint bench clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(GENERATED)
-MAKEFLAGS += --no-builtin-rules
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+REQUIRE := CXX='$(CXX)' CXXFLAGS='$(CXXFLAGS)' tools/require
+# Uses every core unless the caller chose a number of jobs.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+RUNNER := python3 -m tests.runner --mic $(BUILD)/mic $(if $(THOROUGH),--thorough) $(ONLY)
 
 all: $(BUILD)/mic
+
+demo:
+	@$(REQUIRE) --install build run
+	@$(MAKE) $(JOBS) all
+	@printf '\n==== samples/demo/main.mi ====\n' && cat samples/demo/main.mi
+	@$(BUILD)/mic --emit-c samples/demo/main.mi -o $(BUILD)/demo.c
+	@printf '\n==== Its part of $(BUILD)/demo.c ====\n' && sed '1,/---- Program ----/d' $(BUILD)/demo.c
+	@printf '\n==== Its output ====\n' && $(BUILD)/mic run samples/demo/main.mi
+
+test:
+	@$(REQUIRE) --install build run test
+	@$(MAKE) $(JOBS) all $(BUILD)/unit_tests
+	@$(RUNNER)
+
+bless: all
+	@$(RUNNER) --bless
+
+lint: $(GENERATED)
+	@$(REQUIRE) build test lint
+	clang-format-19 --dry-run --Werror compiler/*/*.h compiler/*/*.cpp tests/unit/*.cpp
+	ruff format --check
+	ruff check
+	mypy
+	ls $(SOURCES) | xargs -P $$(nproc) -I {} clang-tidy-19 --quiet {} -- -std=c++20 $(WARNINGS) $(INCLUDES)
+
+bench: all
+	python3 tools/bench/run.py --mic $(BUILD)/mic $(ONLY)
 
 clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/mic: $(OBJECTS)
+$(BUILD)/unit_tests: $(filter-out $(OBJ)/driver/main.o,$(OBJECTS)) $(UNIT_OBJECTS)
+$(BUILD)/mic $(BUILD)/unit_tests:
 	@echo "link $@"
 	@$(COMPILE) $(STATIC) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
@@ -38,7 +79,11 @@ $(OBJ)/command: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE)' | cmp -s - $@ || echo '$(COMPILE)' > $@
 
-$(PRECOMPILED).gch: compiler/support/precompiled.h $(OBJ)/command
+$(OBJ)/packages:
+	@$(REQUIRE) build
+	@mkdir -p $(@D) && touch $@
+
+$(PRECOMPILED).gch: compiler/support/precompiled.h $(OBJ)/command | $(OBJ)/packages
 	@echo "precompile $<"
 	@cp $< $(PRECOMPILED)
 	@$(COMPILE) -x c++-header -c $(PRECOMPILED) -o $@
@@ -55,13 +100,16 @@ $(OBJ)/%.o: compiler/%.cpp $(PRECOMPILED).gch
 $(OBJ)/%.o: $(GEN)/%.cpp $(PRECOMPILED).gch
 	$(compile)
 
+$(OBJ)/tests/%.o: tests/%.cpp $(PRECOMPILED).gch
+	$(compile)
+
 $(filter $(OBJ)/syntax/%,$(OBJECTS)): | $(patsubst compiler/%.y,$(GEN)/%.h,$(wildcard compiler/*/*.y))
 
-$(GEN)/%.cpp: compiler/%.re
+$(GEN)/%.cpp: compiler/%.re | $(OBJ)/packages
 	@mkdir -p $(@D)
 	re2c -c -W -Werror --no-generation-date $< -o $@
 
-$(GEN)/%.cpp $(GEN)/%.h: compiler/%.y
+$(GEN)/%.cpp $(GEN)/%.h: compiler/%.y | $(OBJ)/packages
 	@mkdir -p $(@D)
 	bison -Wall -Werror --defines=$(GEN)/$*.h -o $(GEN)/$*.cpp $<
 
@@ -75,4 +123,4 @@ $(eval $(call embedded,library_files,compiler/stdlib,*.mi))
 $(eval $(call embedded,runtime_files,cruntime,*.c))
 $(eval $(call embedded,explanation_files,docs/diagnostics,*.md))
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,1 @@
+"""Finds and runs all of the tests; see tests/README.md."""
