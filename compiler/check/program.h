@@ -103,6 +103,15 @@ enum class Known : uint8_t {
 // The variants of Option and Result, as the library declares them.
 inline constexpr uint32_t kNoneCase = 0, kSomeCase = 1, kOkCase = 0, kErrCase = 1;
 
+// What a name stands for inside a type, apart from its methods.
+struct Member {
+  enum class Kind : uint8_t { kField, kVariant, kConstant, kRuntimeFunction };
+  Kind kind = Kind::kField;
+  uint32_t index = 0;  // Into `fields` or `variants`, or of a VariableId or FunctionId.
+  Span span;
+  ast::Visibility visibility = ast::Visibility::kPublic;
+};
+
 struct TypeDecl {
   enum class Kind : uint8_t { kStruct, kEnum, kClass, kTrait, kOpaque };  // kOpaque: `type N extends P`
   Kind kind = Kind::kStruct;
@@ -122,6 +131,8 @@ struct TypeDecl {
   std::vector<FunctionId> methods;
   FunctionId init;  // Its own.
   FunctionId drop;  // Its own.
+  HashMap<NameId, Member> member_named;
+  HashMap<NameId, FunctionId> method_named;
 };
 
 struct Function {
@@ -231,6 +242,10 @@ struct Program {
   // The type that a Binding's value is converted to before its pattern takes it apart.
   SideTable<ast::PatternId, TypeId> binding_type;
   SideTable<ast::FunctionId, FunctionId> function_of;
+
+  // The answers that supertypes() has given.
+  SideTable<TypeId, TypeList> known_supertypes;
+  Arena arena;
 };
 
 }  // namespace mic::check

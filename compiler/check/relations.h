@@ -16,6 +16,20 @@ TypeId known_type(Program& program, Known known, std::initializer_list<TypeId> a
 // `member`, which is written in terms of the generics of `owner`'s declaration, with `owner`'s arguments put in.
 TypeId member_type(Program& program, TypeId owner, TypeId member);
 
+// The declaration with its own parameters as arguments.
+TypeId declared_type(Program& program, TypeDeclId declaration);
+// The `T` of `T?`; nothing for any other type.
+TypeId payload_of(const Program& program, TypeId type);
+// The type that all of a tuple's elements have; nothing if they differ, or for any other type.
+TypeId tuple_element(Program& program, TypeId type);
+bool is_same(Program& program, TypeId left, TypeId right);
+// The same, except where `source` has an unknown part.
+bool fits(Program& program, TypeId source, TypeId target);
+// `type`, with its unknown parts taken from the same positions of `other`.
+TypeId refine(Program& program, TypeId type, TypeId other);
+
+// The declared type itself, its ancestors from the nearest, then all their traits. Looks through bounds.
+TypeList supertypes(Program& program, TypeId type);
 // `type` seen as the given class or trait, which it is, extends or implements; else nothing. Looks through bounds.
 TypeId ancestor(Program& program, TypeId type, TypeDeclId declaration);
 bool implements(Program& program, TypeId type, Known trait);
@@ -26,7 +40,11 @@ bool has_zero(Program& program, TypeId type);
 bool is_object(const Program& program, TypeId type);
 bool is_resource(Program& program, TypeId type);
 bool is_printable(Program& program, TypeId type);
+bool has_equality(Program& program, TypeId type);
+bool meets_bound(Program& program, TypeId type, ast::Bound kind, TypeId bound);
 
+// The exact result wrapped to `type`. Nothing if the operator is not arithmetic or would panic.
+std::optional<Int128> fold_integers(ast::BinaryOp op, TypeId type, Int128 left, Int128 right);
 // Nothing if the operator does not take such operands. Not for `and`, `or`, `??` and `in`.
 TypeId binary_result(Program& program, ast::BinaryOp op, TypeId left, TypeId right);
 TypeId unary_result(Program& program, ast::UnaryOp op, TypeId operand);
@@ -34,5 +52,7 @@ TypeId unary_result(Program& program, ast::UnaryOp op, TypeId operand);
 // The method that `receiver` has under this name: its own, an ancestor's, a trait's default, or failing those an
 // abstract one. Ignores visibility. The type arguments stop before the method's own; a trait's `Self` is `receiver`.
 std::optional<Callee> find_method(Program& program, TypeId receiver, NameId name);
+// `type`, which is written in terms of the callee's generics, with its type arguments put in.
+TypeId callee_type(Program& program, const Callee& callee, TypeId type);
 
 }  // namespace mic::check

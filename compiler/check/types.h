@@ -66,6 +66,9 @@ int bit_width(TypeId type);
 // The value of an integer type that has the low bits of `value`. A u128 above 2^127 - 1 comes out negative.
 Int128 wrap_to(TypeId type, Int128 value);
 
+// Empty for a type that has no name of its own.
+std::string_view primitive_name(TypeId type);
+
 struct Type {
   TypeKind kind = TypeKind::kError;
   // kNamed: the TypeDeclId. kGeneric: the GenericId. kBound: n. kFunction: the count of its own type parameters.
@@ -76,6 +79,8 @@ struct Type {
   int64_t value = 0;  // kValue: the value. kFunction: bit n is set if parameter n is `out`.
   LabelsId labels;    // kFunction: parameter names and defaults, which erase() removes.
   bool has_generics = false;
+  bool has_unknown = false;
+  bool has_labels = false;
 
   TypeDeclId declaration() const { return {index}; }
   GenericId generic() const { return {index}; }
@@ -98,7 +103,8 @@ class Types {
   const Type& operator[](TypeId id) const { return types_[id]; }
   uint32_t size() const { return types_.size(); }
 
-  // Copies the arguments, and works out `has_generics`.
+  // Copies the arguments, and works out the `has_` flags. A type with an error in it is the error type, and a
+  // declared type keeps no labels in its arguments.
   TypeId intern(Type type);
   TypeId named(TypeDeclId declaration, TypeList arguments = {});
   TypeId tuple(TypeList elements);
