@@ -342,6 +342,7 @@ struct Function {
   bool is_async = false;
   bool is_gpu = false;
   bool is_parallel = false;
+  bool is_broken = false;  // A syntax error took its signature and body, so any use of it may be right.
   Visibility visibility = Visibility::kDefault;
   Linkage linkage = Linkage::kMiri;
 };
@@ -389,6 +390,7 @@ struct TypeDecl {
   Visibility visibility = Visibility::kDefault;
   bool is_abstract = false;
   bool has_must_use_keyword = false;
+  bool is_broken = false;  // A syntax error took some of its generics, parents, variants or members.
   Name name;
   List<Attribute> attributes;
   List<Generic> generics;
@@ -461,6 +463,7 @@ struct Module {
   FileId file;
   Block statements;
   List<Comment> comments;  // In source order.
+  bool has_lost_names = false;  // A syntax error took an import or a declaration, so an unknown name proves nothing.
 };
 
 struct Tree {

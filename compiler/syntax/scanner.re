@@ -1,0 +1,356 @@
+// The scanner. It reads a whole NUL-terminated text, in which check_encoding() has found no other NUL.
+#include "syntax/scanner.h"
+
+#include <cstring>
+
+#include "syntax/characters.h"
+#include "syntax/errors.h"
+#include "syntax/literals.h"
+
+namespace mic::syntax {
+namespace {
+
+using enum TokenKind;
+
+/*!conditions:re2c*/
+
+/*!re2c
+  re2c:api:style = free-form;
+  re2c:define:YYCTYPE = "unsigned char";
+  re2c:define:YYCURSOR = cursor;
+  re2c:define:YYMARKER = marker;
+  re2c:define:YYGETCONDITION = "condition";
+  re2c:define:YYSETCONDITION = "condition = @@;";
+  re2c:yyfill:enable = 0;
+  re2c:yych:conversion = 1;
+  re2c:sentinel = 0;
+
+  digits    = [0-9]+ ("_" [0-9]+)*;
+  exponent  = [eE] [+-]? digits;
+  word      = [a-zA-Z0-9_];
+  line_rest = [^\x00\r\n]*;
+  quoted    = ["] ([^\x00"\\] | [\\] [^\x00])* ["] | ['] ([^\x00'\\] | [\\] [^\x00])* ['];
+  raw       = ["] [^\x00"]* ["] | ['] [^\x00']* ['];
+  tail      = [\x80-\xBF];
+  non_ascii = [\xC2-\xF4] tail+;
+  bom       = "\xEF\xBB\xBF";
+  odd_space = "\xC2\xA0" | "\xE2\x80" [\x80-\x8B\xAF] | "\xE3\x80\x80";
+  curly     = "\xE2\x80" [\x98\x99\x9C-\x9E];
+  not_curly = [^\x00\r\n"'\xE2] | "\xE2" [^\x00\x80] | "\xE2\x80" [\x80-\x97\x9A\x9B\x9F-\xBF];
+*/
+
+// Strings may span lines, so one missing quote turns the rest of the file inside out.
+enum class LongStrings : uint8_t { kTrusted, kSuspected };
+
+class Scanner {
+ public:
+  // `text` starts at the offset `base`.
+  Scanner(const std::string& text, uint32_t base, LongStrings long_strings, Scan& scan, Diagnostics& diagnostics)
+      : text_(text.c_str()), base_(base), long_strings_(long_strings), scan_(scan), diagnostics_(diagnostics) {}
+
+  void scan_file() {
+    line_start_ = text_;
+    run();
+    add(kEnd);
+    scan_.tokens.front().width = scan_.tokens.size() > 1 ? 0 : Token::kMidLine;
+  }
+
+ private:
+  void run();
+
+  uint32_t offset(const char* at) const { return base_ + static_cast<uint32_t>(at - text_); }
+  Span span(const char* begin, const char* end) const { return {offset(begin), offset(end)}; }
+  Span span() const { return span(start_, end_); }
+  std::string_view text() const { return {start_, end_}; }
+
+  void add(TokenKind kind) { add(kind, span()); }
+  void add(TokenKind kind, Span where) {
+    scan_.tokens.push_back({.kind = kind, .width = line_start_ ? indentation(line_start_) : Token::kMidLine, .span = where});
+    line_start_ = nullptr;
+  }
+
+  template <class... Args>
+  Diagnostic& reject(const Error<Args...>& error, const std::type_identity_t<Args>&... args) {
+    add(kInvalid);
+    return diagnostics_.report(span(), error, args...);
+  }
+
+  void add_comment(const char* begin) {
+    const std::string_view comment(begin, end_);
+    const char* end = begin + comment.find_last_not_of(" \t") + 1;
+    if (!in_hole_) scan_.comments.push_back({span(begin, end), line_start_ == nullptr});
+  }
+
+  void add_frame() { add(!line_start_ && !scan_.tokens.empty() && scan_.tokens.back().is(kGpu) ? kFrame : kName); }
+
+  // A closing quote that leaves an odd number of quotes on its line was meant to open a string.
+  bool is_runaway(char quote) const {
+    if (long_strings_ == LongStrings::kTrusted || text().find_first_of("\r\n") == std::string_view::npos) return false;
+    int quotes = 0;
+    for (const char* at = end_; *at != '\0' && *at != '\r' && *at != '\n'; at++) {
+      if (*at == quote && at[-1] != '\\') quotes++;
+    }
+    return quotes % 2 == 1;
+  }
+
+  void add_quoted(TokenKind kind) {
+    if (is_runaway(quote())) {
+      reject_unclosed_string();
+    } else if (kind == kFormatPlain) {
+      add_format_string();
+    } else {
+      add(kind);
+    }
+  }
+
+  char quote() const { return text()[text().find_first_of("\"'")]; }
+
+  void reject_unclosed_string() {
+    end_ = start_ + std::strcspn(start_, "\r\n");
+    reject(kUnclosedString).help(kCloseString, quote());
+  }
+
+  void add_format_string() {
+    const std::optional<std::vector<HoleText>> holes = find_holes(text(), offset(start_), diagnostics_);
+    if (!holes) return add(kInvalid);
+    uint32_t part_begin = offset(start_);
+    TokenKind part_kind = kFormatHead;
+    for (const HoleText& hole : *holes) {
+      add(part_kind, {part_begin, hole.code.begin});
+      scan_hole(hole.code);
+      if (hole.spec) add(kFormatSpec, hole.spec);
+      part_begin = hole.spec ? hole.spec.end : hole.code.end;
+      part_kind = kFormatMiddle;
+    }
+    add(holes->empty() ? kFormatPlain : kFormatTail, {part_begin, offset(end_)});
+  }
+
+  void scan_hole(Span code) {
+    const std::string terminated(text_ + (code.begin - base_), code.end - code.begin);
+    Scanner inner(terminated, code.begin, long_strings_, scan_, diagnostics_);
+    inner.in_hole_ = true;
+    inner.run();
+  }
+
+  const char* text_;
+  uint32_t base_;
+  LongStrings long_strings_;
+  Scan& scan_;
+  Diagnostics& diagnostics_;
+  bool in_hole_ = false;
+  const char* start_ = text_;         // Of the token being read.
+  const char* end_ = text_;           // Of the same; scanning goes on from here.
+  const char* line_start_ = nullptr;  // Set until the line has a token.
+};
+
+void Scanner::run() {
+  int condition = yyccode;
+  const char* comment_start = nullptr;
+  size_t comment_depth = 0;
+  for (;;) {
+    start_ = end_;
+    const char* cursor = start_;
+    const char* marker = nullptr;
+    const auto token = [&](TokenKind kind) { end_ = cursor, add(kind); };
+    const auto string = [&](TokenKind kind) { end_ = cursor, add_quoted(kind); };
+    const auto take = [&]() -> Scanner& { return end_ = cursor, *this; };
+    /*!re2c
+      <code> "\x00"                  { return; }
+      <code> [ \t]+ | bom            { take(); continue; }
+      <code> [\r\n]                  { take().line_start_ = in_hole_ ? nullptr : cursor; continue; }
+      <code> ("//" | "#" [! \t]) line_rest { take().add_comment(start_); continue; }
+      <code> "#" / [\x00\r\n]        { take().add_comment(start_); continue; }
+      <code> "/*" => comment         { take(); comment_start = start_; comment_depth = 1; continue; }
+
+      <comment> "/*"                 { take(); comment_depth++; continue; }
+      <comment> "*/"                 {
+        take();
+        if (--comment_depth > 0) continue;
+        add_comment(comment_start);
+        condition = yyccode;
+        continue;
+      }
+      <comment> "\x00"               {
+        diagnostics_.report(span(comment_start, comment_start + 2), kUnclosedComment).help(kCommentsNest);
+        add(kInvalid);
+        return;
+      }
+      <comment> [^\x00/*]+ | [/*]    { take(); continue; }
+
+      <code> digits / ".."           { token(kInt); continue; }
+      <code> digits / "." [a-zA-Z]   { token(kInt); continue; }
+      <code> digits                  { token(kInt); continue; }
+      <code> '0x' [0-9a-fA-F] [0-9a-fA-F_]* | '0o' [0-7] [0-7_]* | '0b' [01] [01_]* { token(kInt); continue; }
+      <code> "." digits              { token(kDotNumber); continue; }
+      <code> digits "." digits? | (digits | digits? "." digits) exponent { token(kFloat); continue; }
+      <code> "0" [xXoObB] word*      { take().reject(kMalformedNumber, {start_, cursor}).help(kDigitsOfRadix); continue; }
+      <code> "_"+ digits exponent? | digits ("." digits)? exponent? "_" [0-9_]* {
+        take().reject(kMalformedNumber, {start_, cursor}).help(kUnderscoreBetweenDigits);
+        continue;
+      }
+
+      <code> quoted                  { string(kString); continue; }
+      <code> "f" quoted              { string(kFormatPlain); continue; }
+      <code> "b" quoted              { string(start_[1] == '"' ? kBytes : kByte); continue; }
+      <code> "r" raw                 { string(kRawString); continue; }
+      <code> "re" quoted [igmsu]*    { string(kRegex); continue; }
+      <code> ("f" | "b" | "r" | "re")? ["'] { reject_unclosed_string(); continue; }
+
+      <code> "abstract"              { token(kAbstract); continue; }
+      <code> "and"                   { token(kAnd); continue; }
+      <code> "as"                    { token(kAs); continue; }
+      <code> "async"                 { token(kAsync); continue; }
+      <code> "await"                 { token(kAwait); continue; }
+      <code> "break"                 { token(kBreak); continue; }
+      <code> "class"                 { token(kClass); continue; }
+      <code> "const"                 { token(kConst); continue; }
+      <code> "continue"              { token(kContinue); continue; }
+      <code> "default"               { token(kDefault); continue; }
+      <code> "do"                    { token(kDo); continue; }
+      <code> "else"                  { token(kElse); continue; }
+      <code> "enum"                  { token(kEnum); continue; }
+      <code> "extends"               { token(kExtends); continue; }
+      <code> "false"                 { token(kFalse); continue; }
+      <code> "fn"                    { token(kFn); continue; }
+      <code> "for"                   { token(kFor); continue; }
+      <code> "forall"                { token(kForall); continue; }
+      <code> "forever"               { token(kForever); continue; }
+      <code> "frame"                 { take().add_frame(); continue; }
+      <code> "gpu"                   { token(kGpu); continue; }
+      <code> "host"                  { token(kHost); continue; }
+      <code> "if"                    { token(kIf); continue; }
+      <code> "implements"            { token(kImplements); continue; }
+      <code> "in"                    { token(kIn); continue; }
+      <code> "includes"              { token(kIncludes); continue; }
+      <code> "intrinsic"             { token(kIntrinsic); continue; }
+      <code> "is"                    { token(kIs); continue; }
+      <code> "let"                   { token(kLet); continue; }
+      <code> "local"                 { token(kLocal); continue; }
+      <code> "match"                 { token(kMatch); continue; }
+      <code> "must_use"              { token(kMustUse); continue; }
+      <code> "None"                  { token(kNone); continue; }
+      <code> "not"                   { token(kNot); continue; }
+      <code> "or"                    { token(kOr); continue; }
+      <code> "out"                   { token(kOut); continue; }
+      <code> "parallel"              { token(kParallel); continue; }
+      <code> "private"               { token(kPrivate); continue; }
+      <code> "protected"             { token(kProtected); continue; }
+      <code> "public"                { token(kPublic); continue; }
+      <code> "return"                { token(kReturn); continue; }
+      <code> "runtime"               { token(kRuntime); continue; }
+      <code> "shared"                { token(kShared); continue; }
+      <code> "spawn"                 { token(kSpawn); continue; }
+      <code> "static"                { token(kStatic); continue; }
+      <code> "struct"                { token(kStruct); continue; }
+      <code> "super"                 { token(kSuper); continue; }
+      <code> "system"                { token(kSystem); continue; }
+      <code> "trait"                 { token(kTrait); continue; }
+      <code> "true"                  { token(kTrue); continue; }
+      <code> "type"                  { token(kType); continue; }
+      <code> "unless"                { token(kUnless); continue; }
+      <code> "until"                 { token(kUntil); continue; }
+      <code> "use"                   { token(kUse); continue; }
+      <code> "var"                   { token(kVar); continue; }
+      <code> "while"                 { token(kWhile); continue; }
+      <code> "int" | [iu] ("8" | "16" | "32" | "64" | "128") | "float" | "f16" | "f32" | "f64" | "bool" | "String"
+           | "RawPtr"              { token(kPrimitive); continue; }
+      <code> [a-zA-Z_] word*         { token(kName); continue; }
+
+      <code> "@"                     { token(kAt); continue; }
+      <code> ";"                     { token(kSemicolon); continue; }
+      <code> ":"                     { token(kColon); continue; }
+      <code> "::"                    { token(kScope); continue; }
+      <code> ","                     { token(kComma); continue; }
+      <code> "."                     { token(kDot); continue; }
+      <code> ".." | "..="            { token(kRange); continue; }
+      <code> "("                     { token(kOpenParen); continue; }
+      <code> ")"                     { token(kCloseParen); continue; }
+      <code> "["                     { token(kOpenBracket); continue; }
+      <code> "]"                     { token(kCloseBracket); continue; }
+      <code> "{"                     { token(kOpenBrace); continue; }
+      <code> "}"                     { token(kCloseBrace); continue; }
+      <code> "+"                     { token(kPlus); continue; }
+      <code> "-"                     { token(kMinus); continue; }
+      <code> "*"                     { token(kStar); continue; }
+      <code> "/"                     { token(kSlash); continue; }
+      <code> "%"                     { token(kPercent); continue; }
+      <code> "&"                     { token(kAmpersand); continue; }
+      <code> "|"                     { token(kPipe); continue; }
+      <code> "^"                     { token(kCaret); continue; }
+      <code> "~"                     { token(kTilde); continue; }
+      <code> "?"                     { token(kQuestion); continue; }
+      <code> "??"                    { token(kCoalesce); continue; }
+      <code> "++"                    { token(kIncrement); continue; }
+      <code> "--"                    { token(kDecrement); continue; }
+      <code> "<<"                    { token(kShiftLeft); continue; }
+      <code> "=="                    { token(kEqual); continue; }
+      <code> "!="                    { token(kNotEqual); continue; }
+      <code> "<"                     { token(kLess); continue; }
+      <code> "<="                    { token(kLessEqual); continue; }
+      <code> ">"                     { token(kGreater); continue; }
+      <code> ">="                    { token(kGreaterEqual); continue; }
+      <code> "="                     { token(kAssign); continue; }
+      <code> ([-+*/%&|^] | "<<" | ">>") "=" { token(kCompoundAssign); continue; }
+      <code> ">" / ">"               { token(kTightGreater); continue; }
+      <code> "&&" | "||" | "!" | "->" | "=>" | "===" | "!==" | ":=" | "**" { token(kForeign); continue; }
+
+      <code> "#" line_rest           {
+        take();
+        diagnostics_.report(span(start_, start_ + 1), kHabitHash).help(kAdvice, "write '# ' or '//' before a comment");
+        continue;
+      }
+      <code> odd_space+              { take(); report_character(text(), span(), diagnostics_); continue; }
+      <code> curly not_curly* (curly | ["'])? | non_ascii+ | "`" [^\x00\r\n`]* "`" | [^\x00] {
+        token(kInvalid);
+        report_character(text(), span(), diagnostics_);
+        continue;
+      }
+    */
+  }
+}
+
+// The end of the longest prefix that is UTF-8 without a NUL.
+const char* skip_utf8(const char* cursor) {
+  const char* marker = nullptr;
+  /*!local:re2c
+    re2c:encoding:utf8 = 1;
+
+    [\x01-\uD7FF\uE000-\U0010FFFF]+ { return cursor; }
+    *                               { return cursor - 1; }
+  */
+}
+
+bool check_encoding(const SourceFile& file, Diagnostics& diagnostics) {
+  const std::string& text = file.text;
+  const auto valid = static_cast<uint32_t>(skip_utf8(text.c_str()) - text.c_str());
+  if (valid == text.size()) return true;
+  const Span where{file.base + valid, file.base + valid + 1};
+  const bool has_wide_mark = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  const bool has_wide_letters = valid < 2 && valid + 2 < text.size() && text[valid] == '\0' && text[valid + 2] == '\0';
+  if (has_wide_mark || has_wide_letters) {
+    diagnostics.report({file.base, file.base + 1}, kUtf16).help(kSaveAsUtf8);
+  } else if (text[valid] == '\0') {
+    diagnostics.report(where, kNulByte).help(kEscapeNul);
+  } else {
+    diagnostics.report(where, kInvalidUtf8, static_cast<unsigned char>(text[valid])).help(kSaveAsUtf8);
+  }
+  return false;
+}
+
+Scan scan_text(const SourceFile& file, LongStrings long_strings, Diagnostics& diagnostics) {
+  Scan result;
+  result.tokens.reserve(file.text.size() / 3);
+  Scanner(file.text, file.base, long_strings, result, diagnostics).scan_file();
+  return result;
+}
+
+}  // namespace
+
+Scan scan(const SourceFile& file, Diagnostics& diagnostics) {
+  if (!check_encoding(file, diagnostics)) return {.tokens = {Token{.span = {file.base, file.base}}}, .comments = {}};
+  Diagnostics trial;
+  Scan result = scan_text(file, LongStrings::kTrusted, trial);
+  return trial.has_errors() ? scan_text(file, LongStrings::kSuspected, diagnostics) : std::move(result);
+}
+
+}  // namespace mic::syntax
