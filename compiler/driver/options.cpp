@@ -54,6 +54,15 @@ void refuse_unsupported(const std::vector<std::string>& arguments) {
   }
 }
 
+CLI::ValidationError missing_command(const std::string& first_word) {
+  if (first_word.ends_with(".mi")) {
+    return CLI::ValidationError(fmt::format("a command is missing, as in 'mic run {}'", first_word));
+  }
+  const std::string fault =
+      first_word.empty() ? "a command is missing" : fmt::format("'{}' is not a command", first_word);
+  return CLI::ValidationError(fault + "; use run, build, check, test, explain, --emit-c or --emit");
+}
+
 class Parser {
  public:
   Parser();
@@ -67,6 +76,7 @@ class Parser {
   void add_backend_options(CLI::App& command);
   void add_build_options(CLI::App& command);
   void add_emit_options();
+  void require_command(const std::vector<std::string>& arguments) const;
   void settle_action();
   void settle_c_compiler();
 
@@ -159,6 +169,14 @@ void Parser::add_emit_options() {
   add_backend_options(app_);
 }
 
+// CLI11 would take a misspelt command for FILE, and blame the words after it.
+void Parser::require_command(const std::vector<std::string>& arguments) const {
+  if (arguments.empty() || arguments[0].starts_with('-')) return;
+  if (std::ranges::any_of(arguments, [](const std::string& word) { return word.starts_with("--emit"); })) return;
+  const auto is_named = [&](const CLI::App* command) { return command->check_name(arguments[0]); };
+  if (app_.get_subcommands(is_named).empty()) throw missing_command(arguments[0]);
+}
+
 void Parser::settle_action() {
   PipelineOptions& pipeline = options_.pipeline;
   if (!pipeline.backend.mir_after.empty() && stage_ != "mir") throw CLI::ValidationError("--after needs --emit=mir");
@@ -167,11 +185,7 @@ void Parser::settle_action() {
     if (options_.action == Action::kCheck) pipeline.backend.goal = Goal::kDiagnostics;
     return;
   }
-  if (stage_.empty()) {
-    throw CLI::ValidationError(options_.file.ends_with(".mi")
-                                   ? fmt::format("a command is missing, as in 'mic run {}'", options_.file)
-                                   : "expected a command: run, build, check, test, explain, --emit-c or --emit");
-  }
+  if (stage_.empty()) throw missing_command(options_.file);
   if (options_.file.empty()) throw CLI::RequiredError("FILE");
   options_.action = stage_ == "c" ? Action::kEmitC : Action::kEmitStage;
   if (stage_ == "tokens") pipeline.stop = Stop::kTokens;
@@ -195,6 +209,7 @@ std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) 
   arguments.erase(separator, arguments.end());
   try {
     refuse_unsupported(arguments);
+    require_command(arguments);
     std::ranges::reverse(arguments);  // As CLI11 wants them.
     app_.parse(arguments);
     settle_action();

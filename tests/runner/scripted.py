@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .workspace import ROOT, Test, Workspace
+from .workspace import ROOT, Failure, Test, Workspace
 
 
 def run_unit_file(source: Path, space: Workspace) -> None:
-    space.run(space.mic_path.with_name("unit_tests"), f"--source-file=*/{source.name}").require(0)
+    result = space.run(space.mic_path.with_name("unit_tests"), f"--source-file=*/{source.name}").require(0)
+    if "|0passed" in result.stdout.replace(" ", ""):
+        raise Failure(f"nothing ran\n{result}")
 
 
 def scripted_tests() -> Iterator[Test]:
