@@ -219,12 +219,6 @@ ast::PatternId Builder::path_pattern(Span span, Run<ast::Name> path) {
   return names.size() == 1 ? name_pattern(names[0]) : pattern(span, ast::CasePattern{names, {}, false});
 }
 
-// As in an expression, `(p)` only groups and `(p,)` is a tuple.
-ast::PatternId Builder::group_pattern(Span span, ast::List<ast::PatternId> elements) {
-  if (elements.size() == 1 && !feed_.tokens_in({span.end - 1, span.end}).data()[-1].is(kComma)) return elements[0];
-  return pattern(span, ast::TuplePattern{elements});
-}
-
 ast::PatternId Builder::range_pattern(Span span, ast::ExprId low, const Token* op, ast::ExprId high) {
   return pattern(span, ast::RangePattern{low, high, feed_.text(*op).ends_with('=')});
 }

@@ -96,7 +96,6 @@ class Builder : public NodeLists {
 
   ast::PatternId name_pattern(ast::Name name);
   ast::PatternId path_pattern(Span span, Run<ast::Name> path);
-  ast::PatternId group_pattern(Span span, ast::List<ast::PatternId> elements);
   ast::PatternId range_pattern(Span span, ast::ExprId low, const Token* op, ast::ExprId high);
   ast::TypeId named_type(Span span, ast::Name module, ast::Name name, ast::List<ast::TypeId> arguments);
 

@@ -351,7 +351,7 @@ bindings
   ;
 binding
   : ident opt_type opt_value                  { $$ = b.binding($1, $2, $3); }
-  | "(" patterns opt_comma ")" opt_type "=" expr { $$ = {b.group_pattern({@1.begin, @4.end}, b.finish($2)), $5, $7}; }
+  | "(" patterns opt_comma ")" opt_type "=" expr { $$ = {b.pattern({@1.begin, @4.end}, TuplePattern{b.finish($2)}), $5, $7}; }
   ;
 opt_value
   : %empty                                    { $$ = {}; }
@@ -815,7 +815,7 @@ path
   : word                                      { $$ = b.start($1); }
   | path "." ident                            { $$ = b.append($1, $3); }
   ;
-tuple_pattern: subpatterns                    { $$ = b.group_pattern(@$, $1); };
+tuple_pattern: subpatterns                    { $$ = b.pattern(@$, TuplePattern{$1}); };
 subpatterns
   : "(" ")"                                   { $$ = {}; }
   | "(" patterns opt_comma ")"                { $$ = b.finish($2); }
