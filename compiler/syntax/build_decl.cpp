@@ -90,6 +90,11 @@ ast::StmtId Builder::mark_method(Span span, const Token* keyword, ast::StmtId me
   return method;
 }
 
+Members Builder::add(Members list, Run<ast::Variant> variants) {
+  for (const ast::Variant& variant : finish(variants)) list.variants = append(list.variants, variant);
+  return list;
+}
+
 ast::StmtId Builder::type_decl(Span span, TypeHead head, const TypeHeader& header, Members members) {
   return add_type_decl(span, head, header, members, false);
 }

@@ -1,5 +1,6 @@
 // The module and its statements.
 #include <algorithm>
+#include <cctype>
 
 #include "syntax/builder.h"
 #include "syntax/errors.h"
@@ -106,14 +107,21 @@ ast::Binding Builder::binding(ast::Name name, ast::TypeId type, ast::ExprId valu
   return {name_pattern(name), type, value};
 }
 
-ast::StmtId Builder::variables(Span span, const Token* keyword, Run<ast::Binding> bindings, bool is_gpu) {
-  // `let Some(x) = v` reads as a variable `Some` of the type `(x)`.
-  const std::string_view first = feed_.text(keyword[1]);
-  if (keyword[2].is(kOpenParen) && keyword[1].touches(keyword[2]) &&
-      (first == "Some" || first == "Ok" || first == "Err")) {
-    diagnostics_.report(keyword[1].span, kLetNeedsElse, intern(first)).help(kWriteLetElse);
-    return broken_stmt(span);
+// `let Some(x) = v` and `let mut x = v` would declare the variables `Some` and `mut`, of the type `x`.
+bool Builder::report_misread_binding(const Token* first) {
+  const std::string_view name = feed_.text(*first);
+  if (first[1].is(kOpenParen) && first->touches(first[1]) && (name == "Some" || name == "Ok" || name == "Err")) {
+    diagnostics_.report(first->span, kLetNeedsElse, intern(name)).help(kWriteLetElse);
+    return true;
   }
+  const bool names_variable =
+      name == "mut" && first[1].is(kName) && first[2].is(kAssign) && std::islower(feed_.text(first[1])[0]) != 0;
+  if (names_variable) diagnostics_.report(first->span, kHabitKeyword, name).help(kWriteVar);
+  return names_variable;
+}
+
+ast::StmtId Builder::variables(Span span, const Token* keyword, Run<ast::Binding> bindings, bool is_gpu) {
+  if (report_misread_binding(keyword + 1)) return broken_stmt(span);
   ast::Variables declaration;
   declaration.keyword = variable_keyword(*keyword);
   declaration.is_gpu = is_gpu;

@@ -129,7 +129,7 @@ class Builder : public NodeLists {
   // `keyword` is `static` or `abstract`.
   ast::StmtId mark_method(Span span, const Token* keyword, ast::StmtId method);
   Members add(Members list, ast::StmtId member) { return {append(list.members, member), list.variants}; }
-  Members add(Members list, const ast::Variant& variant) { return {list.members, append(list.variants, variant)}; }
+  Members add(Members list, Run<ast::Variant> variants);
   ast::StmtId type_decl(Span span, TypeHead head, const TypeHeader& header, Members members);
   ast::StmtId decorate(Span span, Decoration decoration, ast::StmtId declaration);
   // For one that is no member.
@@ -157,6 +157,7 @@ class Builder : public NodeLists {
   std::string spell(Span span) const;
   void check_repeated_patterns(ast::List<ast::Arm> arms);
   ast::Block body_under(ast::Condition condition, Body body);
+  bool report_misread_binding(const Token* first);
   ast::Variables::Keyword variable_keyword(const Token& token) const;
   void define(Span span, Modifiers modifiers, ast::Name name, ast::FunctionId signature, Body body);
   ast::Function& function_of(ast::StmtId declaration);

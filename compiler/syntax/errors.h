@@ -42,6 +42,9 @@ inline constexpr Note<> kNameTheValue{"give the value a name with 'let', and put
 inline constexpr Error<> kEmptyHole{"E0114", "this hole of the f-string is empty"};
 inline constexpr Note<> kFillHole{"put an expression in it; for braces as text, write '\\{{\\}}'"};
 inline constexpr Error<int> kFormatTooWide{"E0115", "a format's width and decimals cannot exceed {}"};
+inline constexpr Error<> kBadFormatSpec{"E0116", "what follows this ':' is not a format specifier"};
+inline constexpr Note<> kFormatSpecForm{
+    "the form is [[fill]<|>|^][+][0][width][.decimals][x|X|b|o|e], as in '{{x:>8.2}}'"};
 
 // Brackets and layout
 
@@ -59,6 +62,8 @@ inline constexpr Note<> kFlatten{"move the inner parts into variables or functio
 inline constexpr Error<std::string, std::string> kExpected{"E0130", "expected {}, found {}"};
 inline constexpr Note<> kStringStartsHere{"this string runs over several lines; is its closing quote missing?"};
 inline constexpr Note<> kColonBeforeInlineBody{"a body on the same line needs a ':' before it"};
+inline constexpr Note<> kMembersOfValueType{
+    "a struct's field is written as in 'size int'; only a class has 'let' and 'var'"};
 inline constexpr Error<Text> kKeywordAsName{"E0131", "'{}' is a reserved word and cannot be a name here"};
 inline constexpr Note<Text> kRename{"choose another name, such as '{}_'"};
 inline constexpr Error<> kStrayElse{"E0132", "this 'else' belongs to no 'if'"};
@@ -93,7 +98,7 @@ inline constexpr Note<> kPublicAlready{"remove the word: outside a class, it is 
 inline constexpr Error<Text> kHabitLogic{"E0160", "Miri has no '{}' operator"};
 inline constexpr Error<> kHabitBang{"E0161", "Miri has no '!' operator"};
 inline constexpr Error<> kHabitTypeColon{"E0162", "a type follows its name without a ':'"};
-inline constexpr Error<> kHabitArrow{"E0163", "a result type follows the parameters without '->'"};
+inline constexpr Error<> kHabitArrow{"E0163", "Miri has no '->'"};
 inline constexpr Error<> kHabitFatArrow{"E0164", "Miri has no '=>'"};
 inline constexpr Error<> kHabitBraces{"E0165", "blocks are marked by indentation, not by braces"};
 inline constexpr Error<Text> kHabitFunctionWord{"E0166", "functions are declared with 'fn', not '{}'"};
@@ -109,6 +114,39 @@ inline constexpr Error<> kHabitSuffix{"E0175", "a number cannot have a suffix"};
 inline constexpr Error<> kHabitHash{"E0176", "a '#' starts a comment only if a space follows it"};
 inline constexpr Error<> kHabitTripleQuote{"E0177", "Miri has no triple-quoted strings"};
 inline constexpr Error<> kHabitBraceLiteral{"E0178", "a value is built with parentheses, not with braces"};
-inline constexpr Note<Text> kAdvice{"{}"};
+inline constexpr Error<> kHabitClosure{"E0179", "a lambda's parameters do not stand between bars"};
+
+inline constexpr Note<> kWriteAnd{"write 'and'"};
+inline constexpr Note<> kWriteOr{"write 'or'"};
+inline constexpr Note<> kWriteNot{"write 'not'"};
+inline constexpr Note<> kDropBang{"call a function without it; for the value of an option, use '?\?' or 'if let'"};
+inline constexpr Note<> kWriteEqual{"compare with '==' or '!='"};
+inline constexpr Note<> kWritePow{"call 'pow' from 'system.math'"};
+inline constexpr Note<> kWriteCompound{"write '+= 1' or '-= 1'"};
+inline constexpr Note<> kWriteConditional{"write 'a if condition else b'"};
+inline constexpr Note<> kWriteCast{"give the variable a type, or convert the number, as in '5 as u8'"};
+inline constexpr Note<> kWriteLet{"declare a variable with 'let x = ...' or 'var x = ...'"};
+inline constexpr Note<> kWriteVar{"declare a variable that can change with 'var'"};
+inline constexpr Note<> kWriteVariable{"write it as in 'var count int = 0'"};
+inline constexpr Note<> kWriteFunction{"write it as in 'fn add(a int, b int) int'"};
+inline constexpr Note<> kWriteLambda{"write a lambda as in 'fn(x int) int: x + 1'"};
+inline constexpr Note<> kWriteArmOrLambda{"an arm is 'pattern: value', and a lambda 'fn(x int) int: x + 1'"};
+inline constexpr Note<> kWriteDotOrColon{"a member is 'value.name', and an arm 'pattern: value'"};
+inline constexpr Note<> kWriteCall{"call the type, as in 'Point(x: 1, y: 2)'"};
+inline constexpr Note<> kWriteElseIf{"write 'else if'"};
+inline constexpr Note<> kWriteFor{"write 'for i in 0..n' or 'for item in items'"};
+inline constexpr Note<> kWriteForever{"write 'forever'"};
+inline constexpr Note<> kWriteMatch{"write 'match value', and under it an arm 'pattern: result' for each case"};
+inline constexpr Note<> kWriteResult{"there are no exceptions: return a 'Result', and use 'match' or '?' on it"};
+inline constexpr Note<> kWriteUse{"bring in a module with 'use', as in 'use system.math'"};
+inline constexpr Note<> kWritePublic{"write 'public'"};
+inline constexpr Note<> kWriteTrait{"write 'trait'"};
+inline constexpr Note<> kWriteMethods{"write methods inside their type, and name its traits after 'implements'"};
+inline constexpr Note<> kWriteComment{"write '# ' or '//' before a comment"};
+inline constexpr Note<> kWritePlainString{"an ordinary string may span lines, and a comment starts with '//'"};
+inline constexpr Note<> kRemoveColon{"remove the ':', as in 'let count int = 0' or 'fn twice(n int) int'"};
+inline constexpr Note<> kRemoveBraces{"remove the braces, and indent the lines between them"};
+inline constexpr Note<> kRemoveSemicolon{"remove the ';'"};
+inline constexpr Note<> kOneStatementALine{"put each statement on a line of its own"};
 
 }  // namespace mic::syntax

@@ -28,6 +28,12 @@ bool may_be_in_type_arguments(const Token& token) {
                                     kAmpersand, kPipe, kCaret, kShiftLeft);
 }
 
+// As in `f(i<n, m>k)` and `i<n>>1`. Inside a type a plain `<` opens arguments too, so a wrong "yes" does no harm there.
+bool has_right_operand(const Token* greater) {
+  return greater->is(kTightGreater) ||
+         (!greater[1].starts_line() && (is_name(greater[1]) || greater[1].is(kInt, kFloat)));
+}
+
 // Tells `Ring<u8, 16>()` from `i<n`.
 bool opens_type_arguments(const Token* less, bool in_brackets) {
   if (less->starts_line() || !less[-1].is(kName) || !less[-1].touches(*less)) return false;
@@ -38,7 +44,7 @@ bool opens_type_arguments(const Token* less, bool in_brackets) {
     if (token->is(kLess)) {
       angles++;
     } else if (token->is(kGreater, kTightGreater)) {
-      if (--angles == 0) return brackets == 0;
+      if (--angles == 0) return brackets == 0 && !has_right_operand(token);
     } else if (token->is(kOpenParen, kOpenBracket, kOpenBrace)) {
       brackets++;
     } else if (token->is(kCloseParen, kCloseBracket, kCloseBrace)) {

@@ -1,8 +1,10 @@
 // Joins the scanner, the layout filter and the generated parser.
 #include "syntax/parse.h"
 
+#include <algorithm>
 #include <array>
 
+#include "support/utf8.h"
 #include "syntax/layout.h"
 #include "syntax/parser.h"
 #include "syntax/scanner.h"
@@ -53,8 +55,16 @@ ast::Module parse(const Sources& sources, FileId file, ast::Tree& tree, Diagnost
 
 std::string print_tokens(const Sources& sources, FileId file, Diagnostics& diagnostics) {
   std::string text;
+  Position at;
+  uint32_t offset = 0;  // Of `at`. Counting each column from the start of its line would be quadratic.
   for (const Token& token : lay_out(scan(sources[file], diagnostics).tokens, diagnostics)) {
-    const Position at = sources.position_at(token.span.begin);
+    if (sources.line_at(token.span.begin) == at.line) {
+      for (std::string_view gap = sources.text({offset, token.span.begin}); !gap.empty(); at.column++)
+        take_character(gap);
+    } else {
+      at = sources.position_at(token.span.begin);
+    }
+    offset = token.span.begin;
     const std::string_view written = sources.text(token.span);
     text += fmt::format("{}:{} {}{}{}\n", at.line, at.column, name_of(token.kind), written.empty() ? "" : " ", written);
   }

@@ -90,6 +90,7 @@ using namespace mic::ast;
   Run<ast::PatternId> patterns;
   Run<ast::StmtId> stmts;
   Run<ast::TypeId> types;
+  Run<ast::Variant> variants;
 }
 
 %token End 0
@@ -139,7 +140,7 @@ using namespace mic::ast;
 %type <expr> expr test iterable literal number size size_operand if_expr opt_value index
 %type <stmt> stmt if_stmt loop jump loop_jump use declaration markable variables aliases function method linked
 %type <stmt> type_decl field struct_member class_member plain_class_member class_method broken_member
-%type <stmt> value_method runtime
+%type <stmt> value_method enum_member runtime
 %type <type> type opt_type base_type type_argument parent
 %type <pattern> pattern tuple_pattern
 %type <function> signature
@@ -165,8 +166,7 @@ using namespace mic::ast;
 %type <body> body
 %type <decoration> decoration member_decoration
 %type <guard> guard
-%type <members> fields struct_body struct_members enum_body variants enum_members enum_line_start enum_variants
-%type <members> class_body class_members
+%type <members> fields struct_body struct_members enum_body enum_members class_body class_members
 %type <modifiers> fn_kw modifiers
 %type <head> struct_head enum_head class_head trait_head
 %type <block> block branch
@@ -190,6 +190,7 @@ using namespace mic::ast;
 %type <parameters> parameter_run
 %type <patterns> patterns alternatives
 %type <stmts> stmts
+%type <variants> variants
 %type <types> types two_types type_argument_run parents
 
 %%
@@ -220,7 +221,7 @@ body
   | %empty %prec SHORT                        { $$ = b.missing_body(); }
   ;
 
-// With this before an expression, `if`, `fn` and `gpu` start a statement by a shift rather than by a clash of reductions.
+// With this before an expression, `if`, `fn` and `gpu` start a statement by a shift, where two reductions would clash.
 nil: %empty %prec SHORT;
 
 stmt
@@ -267,7 +268,8 @@ loop
   | "forall" loop_variables "in" iterables body       { $$ = b.forall(@$, $2, $4, $5, false); }
   | "gpu" "forall" loop_variables "in" iterables body { $$ = b.forall(@$, $3, $5, $6, true); }
   | "gpu" "frame" body                                { $$ = b.stmt(@$, GpuFrame{{}, {}, $3.block}); }
-  | "gpu" "frame" "NAME" opt_type "in" iterable body  { $$ = b.stmt(@$, GpuFrame{{b.name_pattern(b.name($3)), $4}, $6, $7.block}); }
+  | "gpu" "frame" "NAME" opt_type "in" iterable body
+      { $$ = b.stmt(@$, GpuFrame{{b.name_pattern(b.name($3)), $4}, $6, $7.block}); }
   | "for" broken_header body                  { $$ = b.stmt(@$, ast::Invalid{}); }
   | "until" broken_header body                { $$ = b.stmt(@$, ast::Invalid{}); }
   ;
@@ -301,7 +303,8 @@ loop_jump
 use
   : "use" segments alias_name                 { $$ = b.stmt(@$, Use{b.finish($2), {}, false, $3}); }
   | "use" segments "." "*" alias_name         { $$ = b.stmt(@$, Use{b.finish($2), {}, true, $5}); }
-  | "use" segments "." "{" imports opt_comma "}" alias_name { $$ = b.stmt(@$, Use{b.finish($2), b.finish($5), false, $8}); }
+  | "use" segments "." "{" imports opt_comma "}" alias_name
+      { $$ = b.stmt(@$, Use{b.finish($2), b.finish($5), false, $8}); }
   ;
 segments
   : "system"                                  { $$ = b.start(b.name($1)); }
@@ -351,7 +354,8 @@ bindings
   ;
 binding
   : ident opt_type opt_value                  { $$ = b.binding($1, $2, $3); }
-  | "(" patterns opt_comma ")" opt_type "=" expr { $$ = {b.pattern({@1.begin, @4.end}, TuplePattern{b.finish($2)}), $5, $7}; }
+  | "(" patterns opt_comma ")" opt_type "=" expr
+      { $$ = {b.pattern({@1.begin, @4.end}, TuplePattern{b.finish($2)}), $5, $7}; }
   ;
 opt_value
   : %empty                                    { $$ = {}; }
@@ -360,7 +364,8 @@ opt_value
 
 aliases
   : "type" alias_run                          { $$ = b.stmt(@$, Aliases{.items = b.finish($2)}); }
-  | "type" alias_run ","                      { b.check_trailing_comma($3); $$ = b.stmt(@$, Aliases{.items = b.finish($2)}); }
+  | "type" alias_run ","
+      { b.check_trailing_comma($3); $$ = b.stmt(@$, Aliases{.items = b.finish($2)}); }
   ;
 alias_run
   : alias                                     { $$ = b.start($1); }
@@ -387,7 +392,8 @@ linked
   | "intrinsic" "fn" ident signature          { $$ = b.intrinsic_function(@$, $3, $4); }
   ;
 runtime
-  : "runtime" "fn" ident parameters opt_type          { $$ = b.runtime_function(@$, nullptr, $3, b.signature({}, $4, $5)); }
+  : "runtime" "fn" ident parameters opt_type
+      { $$ = b.runtime_function(@$, nullptr, $3, b.signature({}, $4, $5)); }
   | "runtime" "STRING" "fn" ident parameters opt_type { $$ = b.runtime_function(@$, $2, $4, b.signature({}, $5, $6)); }
   ;
 fn_kw
@@ -450,7 +456,7 @@ type_decl
   : struct_head generics implements struct_body       { $$ = b.type_decl(@$, $1, {$2, {}, $3}, $4); }
   | struct_head generics implements ":" fields        { $$ = b.type_decl(@$, $1, {$2, {}, $3}, $5); }
   | enum_head generics implements enum_body           { $$ = b.type_decl(@$, $1, {$2, {}, $3}, $4); }
-  | enum_head generics implements ":" variants        { $$ = b.type_decl(@$, $1, {$2, {}, $3}, $5); }
+  | enum_head generics implements ":" variants        { $$ = b.type_decl(@$, $1, {$2, {}, $3}, {{}, $5}); }
   | class_head generics extends implements class_body { $$ = b.type_decl(@$, $1, {$2, $3, $4}, $5); }
   | trait_head generics class_body                    { $$ = b.type_decl(@$, $1, {$2, {}, {}}, $3); }
   | trait_head generics "extends" parent_list class_body { $$ = b.type_decl(@$, $1, {$2, $4, {}}, $5); }
@@ -520,22 +526,16 @@ value_method
 
 enum_body: "INDENT" enum_members "DEDENT"     { $$ = $2; };
 enum_members
-  : enum_variants opt_comma
-  | enum_line_start value_method              { $$ = b.add($1, $2); }
-  | enum_line_start broken_member             { $$ = b.add($1, $2); }
+  : variants opt_comma                        { $$ = b.add({}, $1); }
+  | enum_member                               { $$ = b.add({}, $1); }
+  | enum_members "NL" variants opt_comma      { $$ = b.add($1, $3); }
+  | enum_members "NL" enum_member             { $$ = b.add($1, $3); }
   | enum_members broken_member                { $$ = b.add($1, $2); }
   ;
-enum_line_start
-  : %empty                                    { $$ = {}; }
-  | enum_members "NL"
-  ;
-enum_variants
-  : enum_line_start variant                   { $$ = b.add($1, $2); }
-  | enum_variants "," variant                 { $$ = b.add($1, $3); }
-  ;
+enum_member: value_method | broken_member;
 variants
-  : variant                                   { $$ = b.add({}, $1); }
-  | variants "," variant                      { $$ = b.add($1, $3); }
+  : variant                                   { $$ = b.start($1); }
+  | variants "," variant                      { $$ = b.append($1, $3); }
   ;
 variant
   : variant_token opt_value                   { $$ = {b.name($1), {}, $2}; }
@@ -601,7 +601,8 @@ base_type
   | "(" type ")"                              { $$ = $2; }
   | "(" type "," ")"                          { $$ = b.type(@$, TupleType{b.only($2)}); }
   | "(" two_types opt_comma ")"               { $$ = b.type(@$, TupleType{b.finish($2)}); }
-  | "fn" generics "(" opt_type_parameters ")" opt_type { $$ = b.nested(@$, b.type(@$, FunctionType{$2, b.finish($4), $6})); }
+  | "fn" generics "(" opt_type_parameters ")" opt_type
+      { $$ = b.nested(@$, b.type(@$, FunctionType{$2, b.finish($4), $6})); }
   ;
 types
   : type                                      { $$ = b.start($1); }

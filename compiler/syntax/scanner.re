@@ -51,7 +51,7 @@ class Scanner {
   void scan_file() {
     line_start_ = text_;
     run();
-    add(kEnd);
+    add(kEnd, span(start_, start_));
     scan_.tokens.front().width = scan_.tokens.size() > 1 ? 0 : Token::kMidLine;
   }
 
@@ -65,14 +65,14 @@ class Scanner {
 
   void add(TokenKind kind) { add(kind, span()); }
   void add(TokenKind kind, Span where) {
-    scan_.tokens.push_back({.kind = kind, .width = line_start_ ? indentation(line_start_) : Token::kMidLine, .span = where});
+    const uint16_t width = line_start_ ? indentation(line_start_) : Token::kMidLine;
+    scan_.tokens.push_back({.kind = kind, .width = width, .span = where});
     line_start_ = nullptr;
   }
 
-  template <class... Args>
-  Diagnostic& reject(const Error<Args...>& error, const std::type_identity_t<Args>&... args) {
+  void reject_number(const Note<>& advice) {
+    diagnostics_.report(span(), kMalformedNumber, text()).help(advice);
     add(kInvalid);
-    return diagnostics_.report(span(), error, args...);
   }
 
   void add_comment(const char* begin) {
@@ -107,7 +107,8 @@ class Scanner {
 
   void reject_unclosed_string() {
     end_ = start_ + std::strcspn(start_, "\r\n");
-    reject(kUnclosedString).help(kCloseString, quote());
+    diagnostics_.report(span(), kUnclosedString).help(kCloseString, quote());
+    add(kInvalid);
   }
 
   void add_format_string() {
@@ -145,163 +146,158 @@ class Scanner {
 
 void Scanner::run() {
   int condition = yyccode;
+  const char*& cursor = end_;
+  const char* marker = nullptr;
   const char* comment_start = nullptr;
   size_t comment_depth = 0;
   for (;;) {
     start_ = end_;
-    const char* cursor = start_;
-    const char* marker = nullptr;
-    const auto token = [&](TokenKind kind) { end_ = cursor, add(kind); };
-    const auto string = [&](TokenKind kind) { end_ = cursor, add_quoted(kind); };
-    const auto take = [&]() -> Scanner& { return end_ = cursor, *this; };
     /*!re2c
       <code> "\x00"                  { return; }
-      <code> [ \t]+ | bom            { take(); continue; }
-      <code> [\r\n]                  { take().line_start_ = in_hole_ ? nullptr : cursor; continue; }
-      <code> ("//" | "#" [! \t]) line_rest { take().add_comment(start_); continue; }
-      <code> "#" / [\x00\r\n]        { take().add_comment(start_); continue; }
-      <code> "/*" => comment         { take(); comment_start = start_; comment_depth = 1; continue; }
+      <code> [ \t]+ | bom            { continue; }
+      <code> [\r\n]                  { line_start_ = in_hole_ ? nullptr : cursor; continue; }
+      <code> ("//" | "#" [! \t]) line_rest { add_comment(start_); continue; }
+      <code> "#" / [\x00\r\n]        { add_comment(start_); continue; }
+      <code> "/*" => comment         { comment_start = start_; comment_depth = 1; continue; }
 
-      <comment> "/*"                 { take(); comment_depth++; continue; }
+      <comment> "/*"                 { comment_depth++; continue; }
       <comment> "*/"                 {
-        take();
         if (--comment_depth > 0) continue;
         add_comment(comment_start);
         condition = yyccode;
         continue;
       }
       <comment> "\x00"               {
-        diagnostics_.report(span(comment_start, comment_start + 2), kUnclosedComment).help(kCommentsNest);
-        add(kInvalid);
+        add(kInvalid, span(comment_start, comment_start + 2));
+        diagnostics_.report(scan_.tokens.back().span, kUnclosedComment).help(kCommentsNest);
         return;
       }
-      <comment> [^\x00/*]+ | [/*]    { take(); continue; }
+      <comment> [^\x00/*]+ | [/*]    { continue; }
 
-      <code> digits / ".."           { token(kInt); continue; }
-      <code> digits / "." [a-zA-Z]   { token(kInt); continue; }
-      <code> digits                  { token(kInt); continue; }
-      <code> '0x' [0-9a-fA-F] [0-9a-fA-F_]* | '0o' [0-7] [0-7_]* | '0b' [01] [01_]* { token(kInt); continue; }
-      <code> "." digits              { token(kDotNumber); continue; }
-      <code> digits "." digits? | (digits | digits? "." digits) exponent { token(kFloat); continue; }
-      <code> "0" [xXoObB] word*      { take().reject(kMalformedNumber, {start_, cursor}).help(kDigitsOfRadix); continue; }
+      <code> digits / ".."           { add(kInt); continue; }
+      <code> digits / "." [a-zA-Z]   { add(kInt); continue; }
+      <code> digits                  { add(kInt); continue; }
+      <code> '0x' [0-9a-fA-F] [0-9a-fA-F_]* | '0o' [0-7] [0-7_]* | '0b' [01] [01_]* { add(kInt); continue; }
+      <code> "." digits              { add(kDotNumber); continue; }
+      <code> digits "." digits? | (digits | digits? "." digits) exponent { add(kFloat); continue; }
+      <code> "0" [xXoObB] word*      { reject_number(kDigitsOfRadix); continue; }
       <code> "_"+ digits exponent? | digits ("." digits)? exponent? "_" [0-9_]* {
-        take().reject(kMalformedNumber, {start_, cursor}).help(kUnderscoreBetweenDigits);
+        reject_number(kUnderscoreBetweenDigits);
         continue;
       }
 
-      <code> quoted                  { string(kString); continue; }
-      <code> "f" quoted              { string(kFormatPlain); continue; }
-      <code> "b" quoted              { string(start_[1] == '"' ? kBytes : kByte); continue; }
-      <code> "r" raw                 { string(kRawString); continue; }
-      <code> "re" quoted [igmsu]*    { string(kRegex); continue; }
+      <code> quoted                  { add_quoted(kString); continue; }
+      <code> "f" quoted              { add_quoted(kFormatPlain); continue; }
+      <code> "b" quoted              { add_quoted(start_[1] == '"' ? kBytes : kByte); continue; }
+      <code> "r" raw                 { add_quoted(kRawString); continue; }
+      <code> "re" quoted [igmsu]*    { add_quoted(kRegex); continue; }
       <code> ("f" | "b" | "r" | "re")? ["'] { reject_unclosed_string(); continue; }
 
-      <code> "abstract"              { token(kAbstract); continue; }
-      <code> "and"                   { token(kAnd); continue; }
-      <code> "as"                    { token(kAs); continue; }
-      <code> "async"                 { token(kAsync); continue; }
-      <code> "await"                 { token(kAwait); continue; }
-      <code> "break"                 { token(kBreak); continue; }
-      <code> "class"                 { token(kClass); continue; }
-      <code> "const"                 { token(kConst); continue; }
-      <code> "continue"              { token(kContinue); continue; }
-      <code> "default"               { token(kDefault); continue; }
-      <code> "do"                    { token(kDo); continue; }
-      <code> "else"                  { token(kElse); continue; }
-      <code> "enum"                  { token(kEnum); continue; }
-      <code> "extends"               { token(kExtends); continue; }
-      <code> "false"                 { token(kFalse); continue; }
-      <code> "fn"                    { token(kFn); continue; }
-      <code> "for"                   { token(kFor); continue; }
-      <code> "forall"                { token(kForall); continue; }
-      <code> "forever"               { token(kForever); continue; }
-      <code> "frame"                 { take().add_frame(); continue; }
-      <code> "gpu"                   { token(kGpu); continue; }
-      <code> "host"                  { token(kHost); continue; }
-      <code> "if"                    { token(kIf); continue; }
-      <code> "implements"            { token(kImplements); continue; }
-      <code> "in"                    { token(kIn); continue; }
-      <code> "includes"              { token(kIncludes); continue; }
-      <code> "intrinsic"             { token(kIntrinsic); continue; }
-      <code> "is"                    { token(kIs); continue; }
-      <code> "let"                   { token(kLet); continue; }
-      <code> "local"                 { token(kLocal); continue; }
-      <code> "match"                 { token(kMatch); continue; }
-      <code> "must_use"              { token(kMustUse); continue; }
-      <code> "None"                  { token(kNone); continue; }
-      <code> "not"                   { token(kNot); continue; }
-      <code> "or"                    { token(kOr); continue; }
-      <code> "out"                   { token(kOut); continue; }
-      <code> "parallel"              { token(kParallel); continue; }
-      <code> "private"               { token(kPrivate); continue; }
-      <code> "protected"             { token(kProtected); continue; }
-      <code> "public"                { token(kPublic); continue; }
-      <code> "return"                { token(kReturn); continue; }
-      <code> "runtime"               { token(kRuntime); continue; }
-      <code> "shared"                { token(kShared); continue; }
-      <code> "spawn"                 { token(kSpawn); continue; }
-      <code> "static"                { token(kStatic); continue; }
-      <code> "struct"                { token(kStruct); continue; }
-      <code> "super"                 { token(kSuper); continue; }
-      <code> "system"                { token(kSystem); continue; }
-      <code> "trait"                 { token(kTrait); continue; }
-      <code> "true"                  { token(kTrue); continue; }
-      <code> "type"                  { token(kType); continue; }
-      <code> "unless"                { token(kUnless); continue; }
-      <code> "until"                 { token(kUntil); continue; }
-      <code> "use"                   { token(kUse); continue; }
-      <code> "var"                   { token(kVar); continue; }
-      <code> "while"                 { token(kWhile); continue; }
+      <code> "abstract"              { add(kAbstract); continue; }
+      <code> "and"                   { add(kAnd); continue; }
+      <code> "as"                    { add(kAs); continue; }
+      <code> "async"                 { add(kAsync); continue; }
+      <code> "await"                 { add(kAwait); continue; }
+      <code> "break"                 { add(kBreak); continue; }
+      <code> "class"                 { add(kClass); continue; }
+      <code> "const"                 { add(kConst); continue; }
+      <code> "continue"              { add(kContinue); continue; }
+      <code> "default"               { add(kDefault); continue; }
+      <code> "do"                    { add(kDo); continue; }
+      <code> "else"                  { add(kElse); continue; }
+      <code> "enum"                  { add(kEnum); continue; }
+      <code> "extends"               { add(kExtends); continue; }
+      <code> "false"                 { add(kFalse); continue; }
+      <code> "fn"                    { add(kFn); continue; }
+      <code> "for"                   { add(kFor); continue; }
+      <code> "forall"                { add(kForall); continue; }
+      <code> "forever"               { add(kForever); continue; }
+      <code> "frame"                 { add_frame(); continue; }
+      <code> "gpu"                   { add(kGpu); continue; }
+      <code> "host"                  { add(kHost); continue; }
+      <code> "if"                    { add(kIf); continue; }
+      <code> "implements"            { add(kImplements); continue; }
+      <code> "in"                    { add(kIn); continue; }
+      <code> "includes"              { add(kIncludes); continue; }
+      <code> "intrinsic"             { add(kIntrinsic); continue; }
+      <code> "is"                    { add(kIs); continue; }
+      <code> "let"                   { add(kLet); continue; }
+      <code> "local"                 { add(kLocal); continue; }
+      <code> "match"                 { add(kMatch); continue; }
+      <code> "must_use"              { add(kMustUse); continue; }
+      <code> "None"                  { add(kNone); continue; }
+      <code> "not"                   { add(kNot); continue; }
+      <code> "or"                    { add(kOr); continue; }
+      <code> "out"                   { add(kOut); continue; }
+      <code> "parallel"              { add(kParallel); continue; }
+      <code> "private"               { add(kPrivate); continue; }
+      <code> "protected"             { add(kProtected); continue; }
+      <code> "public"                { add(kPublic); continue; }
+      <code> "return"                { add(kReturn); continue; }
+      <code> "runtime"               { add(kRuntime); continue; }
+      <code> "shared"                { add(kShared); continue; }
+      <code> "spawn"                 { add(kSpawn); continue; }
+      <code> "static"                { add(kStatic); continue; }
+      <code> "struct"                { add(kStruct); continue; }
+      <code> "super"                 { add(kSuper); continue; }
+      <code> "system"                { add(kSystem); continue; }
+      <code> "trait"                 { add(kTrait); continue; }
+      <code> "true"                  { add(kTrue); continue; }
+      <code> "type"                  { add(kType); continue; }
+      <code> "unless"                { add(kUnless); continue; }
+      <code> "until"                 { add(kUntil); continue; }
+      <code> "use"                   { add(kUse); continue; }
+      <code> "var"                   { add(kVar); continue; }
+      <code> "while"                 { add(kWhile); continue; }
       <code> "int" | [iu] ("8" | "16" | "32" | "64" | "128") | "float" | "f16" | "f32" | "f64" | "bool" | "String"
-           | "RawPtr"              { token(kPrimitive); continue; }
-      <code> [a-zA-Z_] word*         { token(kName); continue; }
+           | "RawPtr"              { add(kPrimitive); continue; }
+      <code> [a-zA-Z_] word*         { add(kName); continue; }
 
-      <code> "@"                     { token(kAt); continue; }
-      <code> ";"                     { token(kSemicolon); continue; }
-      <code> ":"                     { token(kColon); continue; }
-      <code> "::"                    { token(kScope); continue; }
-      <code> ","                     { token(kComma); continue; }
-      <code> "."                     { token(kDot); continue; }
-      <code> ".." | "..="            { token(kRange); continue; }
-      <code> "("                     { token(kOpenParen); continue; }
-      <code> ")"                     { token(kCloseParen); continue; }
-      <code> "["                     { token(kOpenBracket); continue; }
-      <code> "]"                     { token(kCloseBracket); continue; }
-      <code> "{"                     { token(kOpenBrace); continue; }
-      <code> "}"                     { token(kCloseBrace); continue; }
-      <code> "+"                     { token(kPlus); continue; }
-      <code> "-"                     { token(kMinus); continue; }
-      <code> "*"                     { token(kStar); continue; }
-      <code> "/"                     { token(kSlash); continue; }
-      <code> "%"                     { token(kPercent); continue; }
-      <code> "&"                     { token(kAmpersand); continue; }
-      <code> "|"                     { token(kPipe); continue; }
-      <code> "^"                     { token(kCaret); continue; }
-      <code> "~"                     { token(kTilde); continue; }
-      <code> "?"                     { token(kQuestion); continue; }
-      <code> "??"                    { token(kCoalesce); continue; }
-      <code> "++"                    { token(kIncrement); continue; }
-      <code> "--"                    { token(kDecrement); continue; }
-      <code> "<<"                    { token(kShiftLeft); continue; }
-      <code> "=="                    { token(kEqual); continue; }
-      <code> "!="                    { token(kNotEqual); continue; }
-      <code> "<"                     { token(kLess); continue; }
-      <code> "<="                    { token(kLessEqual); continue; }
-      <code> ">"                     { token(kGreater); continue; }
-      <code> ">="                    { token(kGreaterEqual); continue; }
-      <code> "="                     { token(kAssign); continue; }
-      <code> ([-+*/%&|^] | "<<" | ">>") "=" { token(kCompoundAssign); continue; }
-      <code> ">" / ">"               { token(kTightGreater); continue; }
-      <code> "&&" | "||" | "!" | "->" | "=>" | "===" | "!==" | ":=" | "**" { token(kForeign); continue; }
+      <code> "@"                     { add(kAt); continue; }
+      <code> ";"                     { add(kSemicolon); continue; }
+      <code> ":"                     { add(kColon); continue; }
+      <code> "::"                    { add(kScope); continue; }
+      <code> ","                     { add(kComma); continue; }
+      <code> "."                     { add(kDot); continue; }
+      <code> ".." | "..="            { add(kRange); continue; }
+      <code> "("                     { add(kOpenParen); continue; }
+      <code> ")"                     { add(kCloseParen); continue; }
+      <code> "["                     { add(kOpenBracket); continue; }
+      <code> "]"                     { add(kCloseBracket); continue; }
+      <code> "{"                     { add(kOpenBrace); continue; }
+      <code> "}"                     { add(kCloseBrace); continue; }
+      <code> "+"                     { add(kPlus); continue; }
+      <code> "-"                     { add(kMinus); continue; }
+      <code> "*"                     { add(kStar); continue; }
+      <code> "/"                     { add(kSlash); continue; }
+      <code> "%"                     { add(kPercent); continue; }
+      <code> "&"                     { add(kAmpersand); continue; }
+      <code> "|"                     { add(kPipe); continue; }
+      <code> "^"                     { add(kCaret); continue; }
+      <code> "~"                     { add(kTilde); continue; }
+      <code> "?"                     { add(kQuestion); continue; }
+      <code> "??"                    { add(kCoalesce); continue; }
+      <code> "++"                    { add(kIncrement); continue; }
+      <code> "--"                    { add(kDecrement); continue; }
+      <code> "<<"                    { add(kShiftLeft); continue; }
+      <code> "=="                    { add(kEqual); continue; }
+      <code> "!="                    { add(kNotEqual); continue; }
+      <code> "<"                     { add(kLess); continue; }
+      <code> "<="                    { add(kLessEqual); continue; }
+      <code> ">"                     { add(kGreater); continue; }
+      <code> ">="                    { add(kGreaterEqual); continue; }
+      <code> "="                     { add(kAssign); continue; }
+      <code> ([-+*/%&|^] | "<<" | ">>") "=" { add(kCompoundAssign); continue; }
+      <code> ">" / ">"               { add(kTightGreater); continue; }
+      <code> "&&" | "||" | "!" | "->" | "=>" | "===" | "!==" | ":=" | "**" { add(kForeign); continue; }
 
       <code> "#" line_rest           {
-        take();
-        diagnostics_.report(span(start_, start_ + 1), kHabitHash).help(kAdvice, "write '# ' or '//' before a comment");
+        diagnostics_.report(span(start_, start_ + 1), kHabitHash).help(kWriteComment);
         continue;
       }
-      <code> odd_space+              { take(); report_character(text(), span(), diagnostics_); continue; }
+      <code> odd_space+              { report_character(text(), span(), diagnostics_); continue; }
       <code> curly not_curly* (curly | ["'])? | non_ascii+ | "`" [^\x00\r\n`]* "`" | [^\x00] {
-        token(kInvalid);
+        add(kInvalid);
         report_character(text(), span(), diagnostics_);
         continue;
       }

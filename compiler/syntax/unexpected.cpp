@@ -66,7 +66,9 @@ class Expectation {
       if (has(kind) && !goes_on && !has(kNotEqual)) choices.push_back(syntax::describe(kind));
     }
     if (has(kComma) && !(goes_on && has(kNewline))) choices.push_back(syntax::describe(kComma));
-    for (const TokenKind kind : {kColon, kCloseParen, kCloseBracket, kCloseBrace, kFormatTail, kNewline}) {
+    // Inside a call, a colon would make the last name a label.
+    if (has(kColon) && !(has(kComma) && has(kCloseParen))) choices.push_back(syntax::describe(kColon));
+    for (const TokenKind kind : {kCloseParen, kCloseBracket, kCloseBrace, kFormatTail, kNewline}) {
       if (has(kind)) choices.push_back(syntax::describe(kind));
     }
     if (has(kIndent) && !has(kNewline)) choices.push_back(syntax::describe(kIndent));
@@ -78,17 +80,22 @@ class Expectation {
 // A keyword where a variable is declared, or where it is plainly used as one.
 const Token* misused_keyword(const Feed& feed, const Expectation& expectation) {
   const Token* found = &feed.lookahead();
-  if (is_keyword(*found) && expectation.needs_name()) return found;
-  if (is_keyword(*found) && expectation.has(kName) && found[1].is(kAssign, kColon, kComma, kCloseParen, kDot))
-    return found;
   const std::span<const Token> line = feed.current_line();
-  const bool is_assigned = found->is(kAssign, kCompoundAssign) && found == line.data() + 1;
-  return is_assigned && is_keyword(line[0]) && !line[0].is(kLet, kVar, kConst) ? line.data() : nullptr;
+  if (found->is(kAssign, kCompoundAssign) && found == line.data() + 1) {
+    return is_keyword(line[0]) && !line[0].is(kLet, kVar, kConst) ? line.data() : nullptr;
+  }
+  if (!is_keyword(*found) || !expectation.has(kName)) return nullptr;
+  if (found[1].is(kAssign, kColon, kComma, kCloseParen, kDot)) return found;
+  const bool name_is_missing = found == line.data() ? starts_statement(found) : found[-1].is(kFor) && found->is(kIn);
+  return expectation.needs_name() && !name_is_missing ? found : nullptr;
 }
 
 void add_hints(Diagnostic& error, const Feed& feed, const Expectation& expectation) {
   const Token* found = &feed.lookahead();
-  if (found == feed.current_line().data()) return;
+  if (found == feed.current_line().data()) {
+    if (found->is(kLet, kVar, kConst) && expectation.has(kAsync)) error.help(kMembersOfValueType);
+    return;
+  }
   const Token& before = found[-1];
   if (before.is(kString, kFormatPlain) && feed.text(before).find_first_of("\r\n") != std::string_view::npos) {
     error.note({before.span.begin, before.span.begin + 1}, kStringStartsHere);
@@ -106,6 +113,8 @@ void report_unexpected(const Feed& feed, std::span<const TokenKind> expected, Di
   const Expectation expectation(expected);
   if (found.is(kLineElse) && !expectation.has(kInt)) {
     diagnostics.report(found.span, kStrayElse).help(kAlignElse);
+  } else if (found.is(kColon) && expectation.has(kFormatSpec)) {
+    diagnostics.report(found.span, kBadFormatSpec).help(kFormatSpecForm);
   } else if (report_habit(feed, expectation.allows_type(), diagnostics)) {
     return;
   } else if (const Token* keyword = misused_keyword(feed, expectation)) {
