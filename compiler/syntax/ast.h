@@ -72,9 +72,10 @@ struct MapType {
 struct TupleType {
   List<TypeId> elements;
 };
+// A type argument that can only be a value. A bare name is a NamedType.
 struct SizeArgument {
   ExprId value;
-};  // A type argument that can only be a value. A bare name is a NamedType.
+};
 
 enum class Bound : uint8_t { kNone, kIs, kExtends, kImplements, kIncludes };
 struct Generic {
@@ -98,12 +99,14 @@ using Type =
 // Patterns
 
 struct WildcardPattern {};  // `_` or `default`
+// Binds, unless it names a constant.
 struct NamePattern {
   NameId name;
-};  // Binds, unless it names a constant.
+};
+// A literal or a negated one; `None` and regexes too.
 struct LiteralPattern {
   ExprId value;
-};  // A literal or a negated one; `None` and regexes too.
+};
 struct RangePattern {
   ExprId low;
   ExprId high;
@@ -163,12 +166,14 @@ struct BoolLiteral {
   bool value;
 };
 struct NoneLiteral {};
+// Decoded; an f-string without holes too.
 struct StringLiteral {
   NameId text;
-};  // Decoded; an f-string without holes too.
+};
+// b"GET\xFF"
 struct BytesLiteral {
   NameId bytes;
-};  // b"GET\xFF"
+};
 struct RegexLiteral {
   NameId pattern;
   NameId flags;
@@ -194,9 +199,10 @@ struct FormatString {
   List<Hole> holes;
 };
 
+// `self`, `pass`, `frame` and primitives' names too; `A::b` is `b`.
 struct NameExpr {
   NameId name;
-};  // `self`, `pass`, `frame` and primitives' names too; `A::b` is `b`.
+};
 struct Super {};
 struct TupleLiteral {
   List<ExprId> elements;
@@ -204,10 +210,11 @@ struct TupleLiteral {
 struct ArrayLiteral {
   List<ExprId> elements;
 };
+// [0; 64]
 struct RepeatLiteral {
   ExprId value;
   ExprId count;
-};  // [0; 64]
+};
 struct SetLiteral {
   List<ExprId> elements;
 };
@@ -238,10 +245,11 @@ struct Call {
   ExprId callee;
   List<Argument> arguments;
 };
+// base<A, B>
 struct Instantiate {
   ExprId base;
   List<TypeId> arguments;
-};  // base<A, B>
+};
 struct Cast {
   ExprId value;
   TypeId type;
@@ -255,20 +263,22 @@ struct Binary {
   ExprId left;
   ExprId right;
 };
+// Only an index may lack an end.
 struct Range {
   ExprId start;
   ExprId end;
   bool inclusive = false;
-};  // Only an index may lack an end.
+};
 struct Assign {
   bool is_compound = false;
   BinaryOp op = BinaryOp::kAdd;
   ExprId target;
   ExprId value;
 };
+// e?
 struct Try {
   ExprId value;
-};  // e?
+};
 struct Lambda {
   FunctionId function;
 };
@@ -419,15 +429,17 @@ struct ExprStmt {
 struct NestedBlock {
   Block body;
 };
+// `forever` has no test.
 struct While {
   Condition condition;
   Block body;
   bool tests_after = false;
-};  // `forever` has no test.
+};
+// A name, `_` or a tuple.
 struct LoopVariable {
   PatternId pattern;
   TypeId type;
-};  // A name, `_` or a tuple.
+};
 struct For {
   List<LoopVariable> variables;
   ExprId iterable;
