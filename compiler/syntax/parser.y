@@ -30,6 +30,9 @@ int yylex(Parser::value_type* value, Span* span, Feed& feed);
 using namespace mic::ast;
 }
 
+// Clang warns that this counter of Bison's is never read.
+%initial-action { static_cast<void>(yynerrs_); }
+
 %union {
   value_type() : token() {}
 

@@ -113,7 +113,11 @@ class Scanner {
 
   void add_format_string() {
     const std::optional<std::vector<HoleText>> holes = find_holes(text(), offset(start_), diagnostics_);
-    if (!holes) return add(kInvalid);
+    if (!holes) {
+      // The string may have ended at a quote in the hole, which would turn the rest of the line inside out.
+      end_ += std::strcspn(end_, "\r\n");
+      return add(kInvalid);
+    }
     uint32_t part_begin = offset(start_);
     TokenKind part_kind = kFormatHead;
     for (const HoleText& hole : *holes) {
