@@ -1,0 +1,98 @@
+/* Counting bits, wide products, and reading bytes a word at a time. */
+
+static inline int64_t mi_count_ones(uint64_t bits) {
+    bits -= (bits >> 1) & UINT64_C(0x5555555555555555);
+    bits = (bits & UINT64_C(0x3333333333333333)) + ((bits >> 2) & UINT64_C(0x3333333333333333));
+    bits = (bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F);
+    return (int64_t)((bits * UINT64_C(0x0101010101010101)) >> 56);
+}
+
+/* 64 for zero. */
+static inline int64_t mi_leading_zeros(uint64_t bits) {
+    #if defined(__GNUC__)
+    return bits == 0 ? 64 : __builtin_clzll(bits);
+    #else
+    for (int shift = 1; shift < 64; shift *= 2) bits |= bits >> shift;
+    return 64 - mi_count_ones(bits);
+    #endif
+}
+
+/* 64 for zero. */
+static inline int64_t mi_trailing_zeros(uint64_t bits) {
+    #if defined(__GNUC__)
+    return bits == 0 ? 64 : __builtin_ctzll(bits);
+    #else
+    return mi_count_ones(~bits & (bits - 1));
+    #endif
+}
+
+typedef struct mi_Wide {
+    uint64_t high, low;
+} mi_Wide;
+
+static inline mi_Wide mi_wide_product(uint64_t a, uint64_t b) {
+    mi_Wide product;
+    #if defined(__SIZEOF_INT128__)
+    product.high = (uint64_t)(((__uint128_t)a * b) >> 64);
+    #else
+    const uint64_t half = UINT32_MAX;
+    const uint64_t first = (a >> 32) * (b & half) + (((a & half) * (b & half)) >> 32);
+    const uint64_t second = (a & half) * (b >> 32) + (first & half);
+    product.high = (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+    #endif
+    product.low = a * b;
+    return product;
+}
+
+/* The first byte is the lowest, on every target. Compilers make one load of this. */
+static inline uint64_t mi_load_4(const char *bytes) {
+    const unsigned char *b = (const unsigned char *)bytes;
+    return (uint32_t)b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+}
+
+/* needs <string.h> */
+static inline uint64_t mi_load_8(const char *bytes) {
+    #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+    #else
+    return mi_load_4(bytes) | mi_load_4(bytes + 4) << 32;
+    #endif
+}
+
+/* The eight bytes from `offset`, which is below `size`. Those past the end read as zero. */
+static inline uint64_t mi_load_word(const char *bytes, size_t size, size_t offset) {
+    const size_t left = size - offset;
+    uint64_t word = 0;
+    if (left >= 8) return mi_load_8(bytes + offset);
+    if (size >= 8) return mi_load_8(bytes + size - 8) >> (64 - 8 * left);
+    while (size > offset) word = word << 8 | (unsigned char)bytes[--size];
+    return word;
+}
+
+#define MI_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* Sets the high bit of each byte of `word` that equals `byte`, and no other bit. */
+static inline uint64_t mi_mark_bytes(uint64_t word, unsigned char byte) {
+    const uint64_t difference = word ^ MI_EACH_BYTE(byte), low = MI_EACH_BYTE(0x7F);
+    return ~(((difference & low) + low) | difference | low);
+}
+
+static inline size_t mi_count_marks(uint64_t marks) { return (size_t)(MI_EACH_BYTE(marks >> 7) >> 56); }
+
+static inline size_t mi_first_mark(uint64_t marks) { return (size_t)mi_trailing_zeros(marks) / 8; }
+
+/* needs <string.h> */
+static inline uint64_t mi_float_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* needs <string.h> */
+static inline double mi_float_from_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

@@ -1,0 +1,135 @@
+/* Formatted strings, and strings in quotes. */
+
+/* Text is gathered here as long as it fits, and measured in any case. */
+typedef struct mi_Draft {
+    char *bytes;
+    size_t capacity;
+    uint64_t size;
+    bool is_ascii;
+} mi_Draft;
+
+/* Passed in, so that only a program that formats floats holds the code for it. */
+typedef void mi_FloatDrafter(mi_Draft *draft, double value, bool is_single);
+
+static inline void mi_draft_bytes(mi_Draft *draft, const char *bytes, size_t size) {
+    if (draft->size + size <= draft->capacity) mi_put_bytes(draft->bytes + draft->size, bytes, size);
+    draft->size += size;
+}
+
+static inline void mi_draft_byte(mi_Draft *draft, char byte) {
+    if (draft->size < draft->capacity) draft->bytes[draft->size] = byte;
+    draft->size++;
+}
+
+static inline void mi_draft_integer(mi_Draft *draft, uint64_t magnitude, bool is_negative) {
+    const size_t count = mi_digit_count(magnitude);
+    if (draft->size + is_negative + count <= draft->capacity) {
+        draft->bytes[draft->size] = '-';
+        mi_put_digits(draft->bytes + draft->size + is_negative, magnitude, count);
+    }
+    draft->size += is_negative + count;
+}
+
+static void mi_draft_float(mi_Draft *draft, double value, bool is_single) {
+    char bytes[MI_FLOAT_TEXT_SIZE];
+    mi_draft_bytes(draft, bytes, (size_t)(mi_put_float(bytes, value, is_single) - bytes));
+}
+
+/* needs <stdarg.h> */
+static mi_Draft mi_draft(char *bytes, size_t capacity, const char *pattern, va_list values, mi_FloatDrafter *floats) {
+    mi_Draft draft;
+    draft.bytes = bytes;
+    draft.capacity = capacity;
+    draft.size = 0;
+    draft.is_ascii = true;
+    for (; *pattern != '\0'; pattern++) {
+        if (*pattern != '%' || *++pattern == '%') {
+            mi_draft_byte(&draft, *pattern);
+            draft.is_ascii &= (unsigned char)*pattern < 0x80;
+        } else if (*pattern == 'd') {
+            const int64_t value = va_arg(values, int64_t);
+            mi_draft_integer(&draft, mi_magnitude(value), value < 0);
+        } else if (*pattern == 's') {
+            const mi_String text = va_arg(values, mi_String);
+            mi_draft_bytes(&draft, text.bytes, text.size);
+            draft.is_ascii &= mi_string_is_ascii(text);
+        } else if (*pattern == 'u') {
+            mi_draft_integer(&draft, va_arg(values, uint64_t), false);
+        } else if (*pattern == 'b') {
+            const bool value = va_arg(values, int) != 0;
+            mi_draft_bytes(&draft, value ? "true" : "false", value ? 4 : 5);
+        } else if (*pattern == '0') {
+            mi_draft_byte(&draft, '\0');
+        } else if (floats) {
+            floats(&draft, va_arg(values, double), *pattern == 'f');
+        }
+    }
+    return draft;
+}
+
+/* Short text is drafted on the stack and copied. Longer text is drafted again, now that its size is known. */
+/* needs <stdarg.h> */
+static mi_String mi_format_list(const char *pattern, va_list values, mi_FloatDrafter *floats) {
+    char bytes[256];
+    mi_String text;
+    mi_Draft draft;
+    va_list first_pass;
+    char *to;
+    va_copy(first_pass, values);
+    draft = mi_draft(bytes, sizeof bytes, pattern, first_pass, floats);
+    va_end(first_pass);
+    to = mi_string_new(&text, draft.size, draft.is_ascii);
+    if (draft.size <= sizeof bytes) {
+        mi_put_bytes(to, bytes, text.size);
+    } else {
+        mi_draft(to, text.size, pattern, values, floats);
+    }
+    return text;
+}
+
+/* %s is an mi_String, %d an int64_t, %u a uint64_t, %b a bool, %0 a NUL and %% itself. */
+/* needs <stdarg.h> */
+static mi_String mi_format(const char *pattern, ...) {
+    mi_String text;
+    va_list values;
+    va_start(values, pattern);
+    text = mi_format_list(pattern, values, NULL);
+    va_end(values);
+    return text;
+}
+
+/* As mi_format, and %g is a double and %f a float. */
+/* needs <stdarg.h> */
+static mi_String mi_format_floats(const char *pattern, ...) {
+    mi_String text;
+    va_list values;
+    va_start(values, pattern);
+    text = mi_format_list(pattern, values, mi_draft_float);
+    va_end(values);
+    return text;
+}
+
+/* The text as a Miri literal. */
+static mi_String mi_string_quoted(mi_String text) {
+    static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt0";
+    mi_String quoted = mi_string_empty();
+    mi_string_append_code(&quoted, '"');
+    for (size_t i = 0; i < text.size; i++) {
+        const unsigned char byte = (unsigned char)text.bytes[i];
+        char escape[4] = {'\\', 'x', 0, 0};
+        size_t known = 0;
+        while (known < sizeof escaped && escaped[known] != text.bytes[i]) known++;
+        if (known < sizeof escaped) {
+            escape[1] = letters[known];
+            mi_string_append(&quoted, mi_string_literal(escape, 2, true));
+        } else if (byte < 0x20 || byte == 0x7F) {
+            escape[2] = mi_digit_names[byte / 16];
+            escape[3] = mi_digit_names[byte % 16];
+            mi_string_append(&quoted, mi_string_literal(escape, 4, true));
+        } else {
+            mi_string_append(&quoted, mi_string_literal(text.bytes + i, 1, byte < 0x80));
+        }
+    }
+    mi_string_append_code(&quoted, '"');
+    return quoted;
+}
