@@ -49,7 +49,9 @@ def read_properties(data: Path) -> dict[str, set[int]]:
 
 def set_table(comment: str, name: str, codes: set[int]) -> str:
     edges = sorted(codes ^ {code + 1 for code in codes})
-    return table(f"{comment}, as the edges of its ranges.", f"uint32_t mi_unicode_{name}[]", map("0x{:X}".format, edges))
+    return table(
+        f"{comment}, as the edges of its ranges.", f"uint32_t mi_unicode_{name}[]", map("0x{:X}".format, edges)
+    )
 
 
 def case_runs(mapping: dict[int, int]) -> list[CaseRun]:
