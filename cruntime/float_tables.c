@@ -4,7 +4,7 @@
 
 #define MI_POWER_STRIDE 27
 
-/* The greatest power of ten that loses nothing in 128 bits. */
+/* The last power of ten that is exact in 128 bits. */
 #define MI_LAST_EXACT_POWER 55
 
 /* The leading 128 bits of one power of ten in each stride. */

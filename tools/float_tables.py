@@ -39,7 +39,7 @@ def main() -> None:
         [
             f"#define MI_LEAST_POWER ({POWERS.start})",
             f"#define MI_POWER_STRIDE {STRIDE}",
-            f"/* The greatest power of ten that loses nothing in 128 bits. */\n#define MI_LAST_EXACT_POWER {last_exact}",
+            f"/* The last power of ten that is exact in 128 bits. */\n#define MI_LAST_EXACT_POWER {last_exact}",
             table(
                 "The leading 128 bits of one power of ten in each stride.",
                 "uint64_t mi_sparse_powers[][2]",

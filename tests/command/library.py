@@ -33,7 +33,8 @@ while let Some(pattern) = Stdin().read_line()
         println(shown.replace("\\n", "~"))
 """
 
-ATOMS = ["a", "b", "c", "A", "é", "É", " ", "1", ".", "[ab]", "[^a]", "[a-cé]", r"[^\w1]", *r"\w \W \d \s \n".split()]
+ATOMS = ["a", "b", "c", "A", "é", "É", " ", "1", ".", "[ab]", "[^a]", "[a-cé]", r"[^\w1]"]
+ATOMS += [r"\w", r"\W", r"\d", r"\s", r"\n"]
 ANCHORS = ["^", r"\A", r"\b", r"\B", "(?m:^)", "(?m:$)"]
 OPTIONAL_REPEATS = ["*", "?", "{0,2}"]
 REPEATS = [*OPTIONAL_REPEATS, "+", "{2}", "{1,3}", "{2,}"]

@@ -10,9 +10,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MEGABYTE = 1_000_000
-WORDS = (
-    "the of and to in is that for it with as was on be at by this had not are but from or have an they which".split()
-)
+PROSE = "the of and to in is that for it with as was on be at by this had not are but from or have an they which"
+WORDS = PROSE.split()
 NAMES = ["Lisbon", "Oslo", "Kyiv", "Quito", "Accra"]
 
 
