@@ -155,6 +155,12 @@ TypeId refine(Program& program, TypeId type, TypeId other) {
   return program.types.intern(refined);
 }
 
+TypeId refine_to_accept(Program& program, TypeId type, TypeId value) {
+  const TypeId payload = payload_of(program, type);
+  if (!payload || payload_of(program, value)) return refine(program, type, value);
+  return known_type(program, Known::kOption, {refine_to_accept(program, payload, value)});
+}
+
 TypeList supertypes(Program& program, TypeId type) {
   const Type& found = program.types[type];
   if (found.kind == TypeKind::kGeneric) {

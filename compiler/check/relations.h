@@ -27,6 +27,8 @@ bool is_same(Program& program, TypeId left, TypeId right);
 bool fits(Program& program, TypeId source, TypeId target);
 // `type`, with its unknown parts taken from the same positions of `other`.
 TypeId refine(Program& program, TypeId type, TypeId other);
+// The same, but a plain value can also fill in an optional.
+TypeId refine_to_accept(Program& program, TypeId type, TypeId value);
 
 // The declared type itself, its ancestors from the nearest, then all their traits. Looks through bounds.
 TypeList supertypes(Program& program, TypeId type);
@@ -39,6 +41,8 @@ bool has_zero(Program& program, TypeId type);
 // A class, a trait, or a struct that declares `drop`.
 bool is_object(const Program& program, TypeId type);
 bool is_resource(Program& program, TypeId type);
+// Whether it holds, at any depth, an object that has or may have a `drop`.
+bool can_run_drop(Program& program, TypeId type);
 bool is_printable(Program& program, TypeId type);
 bool has_equality(Program& program, TypeId type);
 bool meets_bound(Program& program, TypeId type, ast::Bound kind, TypeId bound);

@@ -79,6 +79,12 @@ Step look_for_drop(Program& program, TypeId id) {
   return declaration->drop ? Step::kFound : Step::kEnter;
 }
 
+Step look_for_any_drop(Program& program, TypeId id) {
+  const TypeDecl* declaration = declaration_of(program, id);
+  if (declaration == nullptr) return program.types[id].kind == TypeKind::kTuple ? Step::kEnter : Step::kSkip;
+  return declaration->drop || declaration->kind == TypeDecl::Kind::kTrait ? Step::kFound : Step::kEnter;
+}
+
 bool has_to_string(Program& program, TypeId type) {
   static const NameId name = intern("to_string");
   const std::optional<Callee> callee = find_method(program, type, name);
@@ -117,6 +123,8 @@ Step look_for_function(Program& program, TypeId id) {
 bool has_zero(Program& program, TypeId type) { return !finds(program, type, look_for_no_zero); }
 
 bool is_resource(Program& program, TypeId type) { return finds(program, type, look_for_drop); }
+
+bool can_run_drop(Program& program, TypeId type) { return finds(program, type, look_for_any_drop); }
 
 bool is_printable(Program& program, TypeId type) { return !finds(program, type, look_for_unprintable); }
 
