@@ -474,7 +474,7 @@ struct Comment {
 struct Module {
   FileId file;
   Block statements;
-  List<Comment> comments;  // In source order.
+  List<Comment> comments;       // In source order.
   bool has_lost_names = false;  // A syntax error took an import or a declaration, so an unknown name proves nothing.
 };
 

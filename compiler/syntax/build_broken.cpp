@@ -9,6 +9,19 @@ namespace mic::syntax {
 using enum TokenKind;
 using Keyword = ast::Variables::Keyword;
 
+namespace {
+
+bool may_declare(std::span<const Token> tokens) {
+  const auto declares = [](const Token& token) {
+    return token.is(kUse, kLet, kGuardedLet, kVar, kConst, kFn, kType, kStruct, kEnum, kClass, kTrait, kAt, kIndent);
+  };
+  // Two names in a row may be another language's declaration, such as `import math`.
+  const bool is_foreign = tokens.size() >= 2 && is_name(tokens[0]) && tokens[1].is(kName, kSystem, kLocal);
+  return is_foreign || std::ranges::any_of(tokens, declares);
+}
+
+}  // namespace
+
 ast::StmtId Builder::broken_stmt(Span span) {
   std::span<const Token> tokens = feed_.tokens_in(span);
   const auto is_prefix = [&](const Token& token) {
@@ -16,14 +29,17 @@ ast::StmtId Builder::broken_stmt(Span span) {
   };
   while (!tokens.empty() && is_prefix(tokens[0])) tokens = tokens.subspan(1);
   const ast::StmtId kept = tokens.size() >= 2 ? salvage(span, tokens) : ast::StmtId{};
-  return kept ? kept : stmt(span, ast::Invalid{});
+  if (kept) return kept;
+  if (may_declare(tokens)) has_lost_names_ = true;
+  return stmt(span, ast::Invalid{});
 }
 
 ast::StmtId Builder::salvage(Span span, std::span<const Token> tokens) {
   const Token& first = tokens[0];
   if (first.is(kLet, kGuardedLet, kVar, kConst))
     return salvage_variables(span, variable_keyword(first), tokens.subspan(1));
-  if (first.is(kName) && (feed_.text(tokens[1]) == ":=" || tokens[1].is(kColon))) {
+  const bool is_annotated = tokens.size() > 2 && tokens[1].is(kColon) && is_name(tokens[2]);
+  if (first.is(kName) && (is_annotated || feed_.text(tokens[1]) == ":=")) {
     return salvage_variables(span, Keyword::kVar, tokens);
   }
   if (is_name(tokens[1])) {
@@ -38,9 +54,6 @@ ast::StmtId Builder::salvage(Span span, std::span<const Token> tokens) {
       return salvage_variables(span, Keyword::kVar, tokens.subspan(1));
     }
   }
-  const bool declares = first.is(kUse, kAt, kStruct, kEnum, kClass, kTrait, kAbstract) ||
-                        (first.is(kName, kPrimitive) && tokens[1].is(kName, kSystem, kLocal));
-  if (declares && !is_foreign_elif(feed_.text(first))) has_lost_names_ = true;
   return {};
 }
 

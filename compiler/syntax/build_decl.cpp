@@ -47,9 +47,9 @@ void Builder::define(Span span, Modifiers modifiers, ast::Name name, ast::Functi
   function.is_async = static_cast<bool>(modifiers.async);
   function.is_gpu = static_cast<bool>(modifiers.gpu);
   function.is_parallel = static_cast<bool>(modifiers.parallel);
-  function.has_body = body.is_written;
+  function.has_body = body.is_written || function.is_broken;
   // Without its parameters, the body would be full of unknown names.
-  function.body = function.is_broken && body.is_written ? only(stmt(span, ast::Invalid{})) : body.block;
+  function.body = function.is_broken ? only(stmt(span, ast::Invalid{})) : body.block;
 }
 
 ast::StmtId Builder::function(Span span, Modifiers modifiers, ast::Name name, ast::FunctionId signature, Body body) {
@@ -83,6 +83,10 @@ ast::Function& Builder::function_of(ast::StmtId declaration) {
 ast::StmtId Builder::mark_method(Span span, const Token* keyword, ast::StmtId method) {
   ast::Function& function = function_of(method);
   (keyword->is(kStatic) ? function.is_static : function.is_abstract) = true;
+  if (function.is_broken && function.is_abstract) {
+    function.has_body = false;
+    function.body = {};
+  }
   if (function.is_static && (function.is_async || function.is_gpu)) {
     diagnostics_.report(keyword->span, kModifierClash, "static", function.is_async ? "async" : "gpu");
   }

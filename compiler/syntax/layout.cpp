@@ -49,7 +49,7 @@ bool opens_type_arguments(const Token* less, bool in_brackets) {
       brackets++;
     } else if (token->is(kCloseParen, kCloseBracket, kCloseBrace)) {
       if (--brackets < 0) return false;
-    } else if (!may_be_in_type_arguments(*token) && !(brackets > 0 && token->is(kColon, kSemicolon))) {
+    } else if (!may_be_in_type_arguments(*token) && (brackets == 0 || !token->is(kColon, kSemicolon))) {
       return false;
     }
   }
