@@ -79,6 +79,13 @@ static inline uint64_t mi_mark_bytes(uint64_t word, unsigned char byte) {
     return ~(((difference & low) + low) | difference | low);
 }
 
+/* Sets the high bit of each byte that is from `lowest` to `highest`, or is not ASCII. */
+static inline uint64_t mi_mark_range(uint64_t word, uint8_t lowest, uint8_t highest) {
+    const uint64_t low = word & MI_EACH_BYTE(0x7F);
+    const uint64_t inside = (low + MI_EACH_BYTE(0x80u - lowest)) & ~(low + MI_EACH_BYTE(0x7Fu - highest));
+    return (inside | word) & MI_EACH_BYTE(0x80);
+}
+
 static inline size_t mi_count_marks(uint64_t marks) { return (size_t)(MI_EACH_BYTE(marks >> 7) >> 56); }
 
 static inline size_t mi_first_mark(uint64_t marks) { return (size_t)mi_trailing_zeros(marks) / 8; }

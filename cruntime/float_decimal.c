@@ -22,7 +22,9 @@ static inline mi_Binary mi_binary_of(double value) {
 }
 
 /* value / 2^shift, rounded down. C leaves the shift of a negative number to the compiler. */
-static inline int32_t mi_floor_shift(int32_t value, int shift) { return value < 0 ? ~(~value >> shift) : value >> shift; }
+static inline int32_t mi_floor_shift(int32_t value, int shift) {
+    return value < 0 ? ~(~value >> shift) : value >> shift;
+}
 
 /* floor(log2(10^power)), for a power within 400 of zero. */
 static inline int32_t mi_log2_of_power(int32_t power) { return mi_floor_shift(power * 1741647, 19); }

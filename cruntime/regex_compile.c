@@ -6,11 +6,14 @@ typedef struct mi_RegexInstruction {
     uint32_t a, b;
 } mi_RegexInstruction;
 
+/* A search goes forwards from anywhere, forwards from just where it is, or backwards from there. */
+typedef enum mi_RegexMode { MI_REGEX_FLOATING, MI_REGEX_ANCHORED, MI_REGEX_BACKWARDS } mi_RegexMode;
+
 /* The head of a program. The instructions follow it, then the edges of its sets, then its prefix. */
 typedef struct mi_RegexProgram {
     uint32_t instruction_count, edge_count;
     uint32_t prefix_size; /* Of the bytes that every match starts with. */
-    uint32_t entry[2];    /* Of a search forwards and backwards. */
+    uint32_t entry[3];    /* For each mode. */
     bool is_literal;      /* Whether the prefix is all there is to it. */
     bool has_assertions;
 } mi_RegexProgram;
@@ -83,7 +86,8 @@ static void mi_regex_emit_repeat(mi_RegexCompiler *compiler, const mi_RegexNode 
 static void mi_regex_emit_node(mi_RegexCompiler *compiler, uint32_t index) {
     mi_RegexParser *parser = &compiler->parser;
     const mi_RegexNode *node = mi_regex_node(parser, index);
-    if (++compiler->visits > MI_REGEX_SIZE_LIMIT || parser->depth > 4 * MI_REGEX_DEPTH_LIMIT) mi_regex_fail_size(parser);
+    if (++compiler->visits > MI_REGEX_SIZE_LIMIT) mi_regex_fail_size(parser);
+    if (parser->depth > 4 * MI_REGEX_DEPTH_LIMIT) mi_regex_fail_size(parser);
     if (parser->error) return;
     parser->depth++;
     if (node->kind == MI_REGEX_SEQUENCE) {
@@ -117,21 +121,21 @@ static mi_String mi_regex_study(const mi_RegexCompiler *compiler, mi_RegexProgra
         if (next->kind == MI_REGEX_CHARACTER) mi_string_append_code(&prefix, next->a);
         is_anchored |= next->kind == MI_REGEX_ASSERT && next->a == MI_AT_TEXT_START;
     }
-    head->entry[0] = is_anchored ? MI_REGEX_HERE : MI_REGEX_ANYWHERE;
+    head->entry[MI_REGEX_FLOATING] = is_anchored ? MI_REGEX_HERE : MI_REGEX_ANYWHERE;
     head->is_literal = next->kind == MI_REGEX_MATCH && !head->has_assertions;
     head->prefix_size = prefix.size;
     return prefix;
 }
 
 static void mi_regex_assemble(mi_RegexCompiler *compiler, uint32_t root, mi_String *program) {
-    mi_RegexProgram head = {0, 0, 0, {0, 0}, false, false};
+    mi_RegexProgram head = {0, 0, 0, {0, 0, 0}, false, false};
     mi_String prefix;
     mi_regex_emit(compiler, MI_REGEX_SPLIT, MI_REGEX_HERE, 1);
     mi_regex_emit(compiler, MI_REGEX_ANY, 0, 0);
     mi_regex_emit(compiler, MI_REGEX_JUMP, 0, 0);
-    for (int direction = 0; direction < 2; direction++) {
-        compiler->backwards = direction == 1;
-        head.entry[direction] = compiler->count;
+    for (int mode = MI_REGEX_ANCHORED; mode <= MI_REGEX_BACKWARDS; mode++) {
+        compiler->backwards = mode == MI_REGEX_BACKWARDS;
+        head.entry[mode] = compiler->count;
         mi_regex_emit_node(compiler, root);
         mi_regex_emit(compiler, MI_REGEX_MATCH, 0, 0);
     }

@@ -29,7 +29,7 @@ typedef struct mi_RegexTransition {
 
 /* Ways to find a state. Zero is none. */
 typedef struct mi_RegexIndex {
-    uint32_t starts[2][4], chains[1024];
+    uint32_t starts[3][4], chains[1024];
     mi_RegexTransition recent[1024]; /* On characters beyond ASCII. */
 } mi_RegexIndex;
 
@@ -37,7 +37,10 @@ typedef struct mi_RegexIndex {
 typedef struct mi_RegexCache {
     mi_RegexIndex index;
     uint32_t mark, first_state, resets;
-    bool can_skip, can_start[256];
+    /* The bytes that may start a match. Those in ASCII lie from `lowest` to `highest`. */
+    bool can_start[256];
+    uint8_t lowest, highest;
+    bool are_starts_rare; /* Whether it pays to leave the DFA and skip to the next. */
 } mi_RegexCache;
 
 typedef struct mi_RegexSearch {
@@ -46,7 +49,7 @@ typedef struct mi_RegexSearch {
     const uint32_t *edges;
     mi_String *cache;
     mi_String text;
-    bool backwards;
+    mi_RegexMode mode;
 } mi_RegexSearch;
 
 /* What happens at one place in the text. */
@@ -64,7 +67,9 @@ static inline mi_RegexCache *mi_regex_cache(const mi_RegexSearch *search) {
     return (mi_RegexCache *)mi_blob_data(*search->cache);
 }
 
-static inline uint32_t *mi_regex_words(const mi_RegexSearch *search) { return (uint32_t *)mi_blob_data(*search->cache); }
+static inline uint32_t *mi_regex_words(const mi_RegexSearch *search) {
+    return (uint32_t *)mi_blob_data(*search->cache);
+}
 
 /* List 0 holds the threads; 1 and 2 are for mi_regex_step. The marks come after them. */
 static inline mi_RegexThread *mi_regex_threads(const mi_RegexSearch *search, size_t list) {
@@ -94,8 +99,8 @@ static inline mi_RegexContext mi_regex_context(const mi_RegexSearch *search, uin
 
 static bool mi_regex_holds(const mi_RegexSearch *search, const mi_RegexStep *step, uint32_t assertion) {
     const mi_RegexContext ahead = mi_regex_context(search, step->code);
-    const mi_RegexContext before = search->backwards ? ahead : step->behind;
-    const mi_RegexContext after = search->backwards ? step->behind : ahead;
+    const mi_RegexContext before = search->mode == MI_REGEX_BACKWARDS ? ahead : step->behind;
+    const mi_RegexContext after = search->mode == MI_REGEX_BACKWARDS ? step->behind : ahead;
     switch (assertion) {
         case MI_AT_TEXT_START: return before == MI_BY_NOTHING;
         case MI_AT_TEXT_END: return after == MI_BY_NOTHING;
@@ -148,7 +153,7 @@ static void mi_regex_step(const mi_RegexSearch *search, mi_RegexStep *step) {
             } else if (instruction.kind == MI_REGEX_MATCH) {
                 step->has_match = true;
                 step->match = thread;
-                if (!search->backwards) return;
+                if (search->mode != MI_REGEX_BACKWARDS) return;
                 goes_on = false;
             } else {
                 if (mi_regex_takes(search, instruction, step->code)) moved[step->count++] = thread;
@@ -216,11 +221,11 @@ static uint32_t mi_regex_state(const mi_RegexSearch *search, const mi_RegexStep 
 /* The first state of a search that has the character `behind` at its back. */
 static inline uint32_t mi_regex_start(const mi_RegexSearch *search, uint32_t behind) {
     const mi_RegexContext context = mi_regex_context(search, behind);
-    uint32_t state = mi_regex_cache(search)->index.starts[search->backwards][context];
+    uint32_t state = mi_regex_cache(search)->index.starts[search->mode][context];
     if (MI_UNLIKELY(state == 0)) {
-        const mi_RegexStep step = mi_regex_first_step(search, search->program->entry[search->backwards], context);
+        const mi_RegexStep step = mi_regex_first_step(search, search->program->entry[search->mode], context);
         state = mi_regex_state(search, &step);
-        mi_regex_cache(search)->index.starts[search->backwards][context] = state;
+        mi_regex_cache(search)->index.starts[search->mode][context] = state;
     }
     return state;
 }
@@ -236,7 +241,7 @@ static uint32_t mi_regex_new_transition(const mi_RegexSearch *search, uint32_t s
     mi_regex_step(search, &step);
     step.behind = mi_regex_context(search, code);
     stops = step.count == 0 ||
-            (step.count == 1 && threads[0].place == MI_REGEX_ANYWHERE && mi_regex_cache(search)->can_skip);
+            (step.count == 1 && threads[0].place == MI_REGEX_ANYWHERE && mi_regex_cache(search)->are_starts_rare);
     return mi_regex_state(search, &step) | (stops ? MI_REGEX_STOP : 0);
 }
 
@@ -268,85 +273,95 @@ static inline bool mi_regex_is_dead(const mi_RegexSearch *search, uint32_t state
 
 /* The next offset at which a match may start, or the size. */
 static inline size_t mi_regex_skip(const mi_RegexSearch *search, size_t offset) {
-    const unsigned char *bytes = (const unsigned char *)search->text.bytes;
-    const bool *can_start = mi_regex_cache(search)->can_start;
+    const mi_RegexCache *cache = mi_regex_cache(search);
+    const char *bytes = search->text.bytes;
     const size_t size = search->text.size;
     if (search->program->prefix_size > 0) {
         const int64_t found = mi_string_find(search->text, mi_regex_prefix(search), (int64_t)offset);
         return found < 0 ? size : (size_t)found;
     }
-    while (size - offset >= 4 && !(can_start[bytes[offset]] | can_start[bytes[offset + 1]] |
-                                   can_start[bytes[offset + 2]] | can_start[bytes[offset + 3]])) {
-        offset += 4;
+    for (; cache->are_starts_rare && size - offset >= 16; offset += 16) {
+        const uint64_t first = mi_mark_range(mi_load_8(bytes + offset), cache->lowest, cache->highest);
+        const uint64_t second = mi_mark_range(mi_load_8(bytes + offset + 8), cache->lowest, cache->highest);
+        if ((first | second) != 0) {
+            offset += mi_first_mark(first) + (first == 0 ? mi_first_mark(second) : 0);
+            break;
+        }
     }
-    while (offset < size && !can_start[bytes[offset]]) offset++;
+    while (offset < size && !cache->can_start[(uint8_t)bytes[offset]]) offset++;
     return offset;
 }
 
 /* The end of the leftmost match from `offset` on, or -1. With `is_hasty`, the end of any match will do. */
-static int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t offset, bool is_hasty) {
+static inline int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t offset, bool is_hasty) {
     const unsigned char *bytes = (const unsigned char *)search->text.bytes;
     const size_t size = search->text.size;
     const uint32_t leaving = MI_REGEX_STOP | is_hasty;
-    bool is_idle = true;
-    int64_t end = -1;
-    for (uint32_t state = 0, next;;) {
-        const uint32_t *words;
-        if (is_idle) {
-            if (mi_regex_cache(search)->can_skip) offset = mi_regex_skip(search, offset);
-            state = mi_regex_start(search, mi_regex_code_before(search->text, offset));
-        }
-        words = mi_regex_words(search);
-        for (; offset < size && bytes[offset] < 0x80 && !((next = (words + bytes[offset])[state]) & leaving); offset++) {
-            state = next;
+    uint32_t state = mi_regex_start(search, mi_regex_code_before(search->text, offset)), next;
+    for (int64_t end = -1;;) {
+        const uint32_t *words = mi_regex_words(search);
+        for (; offset < size && bytes[offset] < 0x80; offset++, state = next) {
+            next = (words + bytes[offset])[state];
+            if (next & leaving) break;
             if (next % 2 == 1) end = (int64_t)offset;
         }
         next = mi_regex_transition(search, state, mi_regex_code_after(search->text, offset));
         state = next & ~MI_REGEX_STOP;
         if (state % 2 == 1) end = (int64_t)offset;
         if (mi_regex_is_dead(search, state) || (is_hasty && end >= 0)) return end;
-        is_idle = next != state;
         offset += mi_utf8_size(search->text.bytes[offset]);
+        if (next & MI_REGEX_STOP) {
+            offset = mi_regex_skip(search, offset);
+            state = mi_regex_start(search, mi_regex_code_before(search->text, offset));
+        }
     }
 }
 
 /* The start, from `least` on, of the longest match that ends at `offset`. */
 static int64_t mi_regex_find_start(const mi_RegexSearch *search, size_t least, size_t offset) {
     const unsigned char *bytes = (const unsigned char *)search->text.bytes;
-    size_t start = offset;
-    for (uint32_t state = mi_regex_start(search, mi_regex_code_after(search->text, offset)), next;;) {
+    uint32_t state = mi_regex_start(search, mi_regex_code_after(search->text, offset)), next;
+    for (size_t start = offset;; offset = mi_utf8_previous(search->text.bytes, offset)) {
         const uint32_t *words = mi_regex_words(search);
-        for (; offset > least && bytes[offset - 1] < 0x80 && (next = (words + bytes[offset - 1])[state]) < MI_REGEX_STOP;
-             offset--) {
-            state = next;
+        for (; offset > least && bytes[offset - 1] < 0x80; offset--, state = next) {
+            next = (words + bytes[offset - 1])[state];
+            if (next & MI_REGEX_STOP) break;
             if (next % 2 == 1) start = offset;
         }
         state = mi_regex_transition(search, state, mi_regex_code_before(search->text, offset)) & ~MI_REGEX_STOP;
         if (state % 2 == 1) start = offset;
         if (offset == least || mi_regex_is_dead(search, state)) return (int64_t)start;
-        offset = mi_utf8_previous(search->text.bytes, offset);
     }
 }
 
-/* Notes which bytes can start a match. Skipping to those pays only if they are rare, as small letters are not. */
+/* Whether a match may start with, or just before, an ASCII character. A very large program is not asked. */
+static bool mi_regex_may_start(const mi_RegexSearch *search, uint32_t code) {
+    if (search->program->instruction_count > 2000) return true;
+    for (int context = 0; context <= (search->program->has_assertions ? MI_BY_WORD : MI_BY_OTHER); context++) {
+        mi_RegexStep step = mi_regex_first_step(search, MI_REGEX_HERE, (mi_RegexContext)context);
+        step.code = code;
+        mi_regex_step(search, &step);
+        if (step.count > 0 || step.has_match) return true;
+    }
+    return false;
+}
+
+/* Spaces and small letters are taken to be common. */
 static void mi_regex_plan_skipping(const mi_RegexSearch *search) {
-    const uint32_t contexts = search->program->has_assertions ? 4 : 1;
     mi_RegexCache *cache = mi_regex_cache(search);
     unsigned common = 0;
-    if (search->program->entry[0] != MI_REGEX_ANYWHERE) return;
-    cache->can_skip = search->program->prefix_size > 0;
-    if (cache->can_skip || search->program->instruction_count > 2000) return;
-    for (uint32_t code = 0; code < 0x80; code++) {
-        for (uint32_t context = 0; context < contexts; context++) {
-            mi_RegexStep step = mi_regex_first_step(search, MI_REGEX_HERE, (mi_RegexContext)context);
-            step.code = code;
-            mi_regex_step(search, &step);
-            cache->can_start[code] |= step.count > 0 || step.has_match;
-        }
+    cache->are_starts_rare = true;
+    if (search->program->prefix_size > 0) return;
+    cache->lowest = 0x7F;
+    for (uint8_t code = 0; code < 0x80; code++) {
         cache->can_start[code + 0x80] = true;
-        common += cache->can_start[code] && (code == ' ' || (code >= 'a' && code <= 'z'));
+        if (!mi_regex_may_start(search, code)) continue;
+        cache->can_start[code] = true;
+        if (code < cache->lowest) cache->lowest = code;
+        cache->highest = code;
+        common += code == ' ' || (code >= 'a' && code <= 'z');
     }
-    cache->can_skip = common <= 2;
+    cache->are_starts_rare = common <= 2;
 }
 
 /* needs <string.h> */
@@ -366,7 +381,7 @@ static inline mi_RegexSearch mi_regex_search(mi_String program, mi_String *cache
     search.edges = (const uint32_t *)(search.instructions + search.program->instruction_count);
     search.cache = cache;
     search.text = text;
-    search.backwards = false;
+    search.mode = MI_REGEX_FLOATING;
     if (MI_UNLIKELY(cache->size == 0)) mi_regex_make_cache(&search);
     return search;
 }
@@ -385,9 +400,16 @@ static bool mi_regex_find(mi_String program, mi_String *cache, mi_String text, i
         *end = *start + search.program->prefix_size;
         return *start >= 0;
     }
-    *end = mi_regex_find_end(&search, (size_t)offset, false);
-    if (*end < 0) return false;
-    search.backwards = true;
+    if (search.program->entry[MI_REGEX_FLOATING] == MI_REGEX_ANYWHERE) {
+        offset = (int64_t)mi_regex_skip(&search, (size_t)offset);
+    }
+    /* The first place where a match may start often has one, and then its start need not be sought. */
+    search.mode = MI_REGEX_ANCHORED;
+    *start = offset;
+    if ((*end = mi_regex_find_end(&search, (size_t)offset, false)) >= 0) return true;
+    search.mode = MI_REGEX_FLOATING;
+    if ((*end = mi_regex_find_end(&search, (size_t)offset, false)) < 0) return false;
+    search.mode = MI_REGEX_BACKWARDS;
     *start = mi_regex_find_start(&search, (size_t)offset, (size_t)*end);
     return true;
 }
