@@ -12,8 +12,17 @@ typedef struct mi_String {
 /* The head of a block of text, which follows it. */
 typedef struct mi_StringBlock {
     mi_Count count;
-    uint32_t size; /* Of the whole block. */
+    uint32_t size; /* Of the head and the room for text. */
 } mi_StringBlock;
+
+/* Ends a long block. It remembers the last view that was counted or indexed by code point, so that a loop over the
+   indexes of text that is not ASCII takes linear time. */
+typedef struct mi_StringCursor {
+    uint32_t owner, size, length; /* Of the view. */
+    uint32_t index, offset;
+} mi_StringCursor;
+
+#define MI_LONG_STRING 256
 
 #define MI_STRING(text) {text, sizeof(text) - 1, 0}
 
@@ -43,7 +52,11 @@ static inline void mi_string_inc_ref(mi_String text) {
     if (mi_string_has_block(text) && mi_string_block(text)->count != 0) mi_string_block(text)->count++;
 }
 
-static MI_NOINLINE void mi_string_free(mi_StringBlock *block) { mi_free(block, block->size); }
+static inline size_t mi_string_footprint(size_t block_size) {
+    return block_size + (block_size > MI_LONG_STRING ? sizeof(mi_StringCursor) : 0);
+}
+
+static MI_NOINLINE void mi_string_free(mi_StringBlock *block) { mi_free(block, mi_string_footprint(block->size)); }
 
 static inline void mi_string_dec_ref(mi_String text) {
     if (mi_string_has_block(text)) {
@@ -78,12 +91,21 @@ static inline size_t mi_string_block_size(uint64_t capacity) {
     return (sizeof(mi_StringBlock) + (size_t)capacity + 7) / 8 * 8;
 }
 
+static inline mi_StringCursor *mi_block_cursor(mi_StringBlock *block) {
+    return (mi_StringCursor *)((uintptr_t)block + block->size);
+}
+
+static inline void mi_block_forget(mi_StringBlock *block) {
+    if (block->size > MI_LONG_STRING) mi_block_cursor(block)->owner = 0;
+}
+
 /* Makes `text` a new string of `size` bytes, and gives them for the caller to fill. */
 static inline char *mi_string_new(mi_String *text, uint64_t size, bool is_ascii) {
     const size_t block_size = mi_string_block_size(size);
-    mi_StringBlock *block = (mi_StringBlock *)mi_alloc(block_size, "String");
+    mi_StringBlock *block = (mi_StringBlock *)mi_alloc(mi_string_footprint(block_size), "String");
     block->count = 1;
     block->size = (uint32_t)block_size;
+    mi_block_forget(block);
     *text = mi_string_literal((char *)(block + 1), (size_t)size, is_ascii);
     text->owner |= (uint32_t)sizeof *block << 1;
     return (char *)(block + 1);
@@ -112,8 +134,9 @@ static MI_NOINLINE mi_String mi_string_grown(mi_String text, uint64_t extra) {
     if (text.owner >> 1 == sizeof(mi_StringBlock) && mi_string_block(text)->count == 1) {
         const size_t block_size = mi_string_block_size(capacity);
         mi_StringBlock *block = mi_string_block(text);
-        block = (mi_StringBlock *)mi_realloc(block, block->size, block_size);
+        block = (mi_StringBlock *)mi_realloc(block, mi_string_footprint(block->size), mi_string_footprint(block_size));
         block->size = (uint32_t)block_size;
+        mi_block_forget(block);
         grown.bytes = (char *)(block + 1);
     } else {
         mi_put_bytes(mi_string_new(&grown, capacity, mi_string_is_ascii(text)), text.bytes, text.size);
@@ -143,6 +166,8 @@ static inline void mi_string_append(mi_String *text, mi_String other) {
     }
     text->size += other.size;
     text->owner |= other.owner & 1;
+    /* The cursor may be that of a longer view, now gone, whose bytes were just overwritten. */
+    if (!mi_string_is_ascii(*text)) mi_block_forget(mi_string_block(*text));
 }
 
 static void mi_string_append_code(mi_String *text, uint32_t code) {
@@ -238,23 +263,61 @@ static inline uint8_t mi_string_byte(mi_String text, int64_t offset) { return (u
 
 static inline int64_t mi_string_code(mi_String text, int64_t offset) { return mi_utf8_decode(text.bytes + offset); }
 
-static int64_t mi_string_count_codes(mi_String text) {
+static size_t mi_utf8_length(mi_String text) {
     size_t count = 0;
     for (size_t offset = 0; offset < text.size; offset += 8) count += mi_utf8_starts(text.bytes, text.size, offset);
-    return (int64_t)count;
+    return count;
+}
+
+/* Null for a short string or a literal. */
+static inline mi_StringCursor *mi_string_cursor(mi_String text) {
+    mi_StringCursor *cursor;
+    if (text.size < MI_LONG_STRING || !mi_string_has_block(text)) return NULL;
+    cursor = mi_block_cursor(mi_string_block(text));
+    if (cursor->owner != text.owner || cursor->size != text.size) {
+        cursor->owner = text.owner;
+        cursor->size = text.size;
+        cursor->length = cursor->index = cursor->offset = 0;
+    }
+    return cursor;
+}
+
+static int64_t mi_string_count_codes(mi_String text) {
+    mi_StringCursor *cursor = mi_string_cursor(text);
+    if (!cursor) return (int64_t)mi_utf8_length(text);
+    if (cursor->length == 0) cursor->length = (uint32_t)mi_utf8_length(text);
+    return cursor->length;
 }
 
 static inline int64_t mi_string_length(mi_String text) {
     return mi_string_is_ascii(text) ? (int64_t)text.size : mi_string_count_codes(text);
 }
 
-static int64_t mi_string_seek(mi_String text, size_t index) {
-    size_t offset = 0;
-    for (; index >= 8 && text.size - offset >= 8; offset += 8) index -= mi_utf8_starts(text.bytes, text.size, offset);
+/* The offset `count` code points after `offset`, or one more than the size if there are too few. */
+static size_t mi_string_advance(mi_String text, size_t offset, size_t count) {
+    for (; count >= 8 && text.size - offset >= 8; offset += 8) count -= mi_utf8_starts(text.bytes, text.size, offset);
     for (; offset < text.size; offset++) {
-        if (!mi_is_continuation(text.bytes[offset]) && index-- == 0) return (int64_t)offset;
+        if (!mi_is_continuation(text.bytes[offset]) && count-- == 0) return offset;
     }
-    return (int64_t)text.size + (index != 0);
+    return offset + (count != 0);
+}
+
+static int64_t mi_string_seek(mi_String text, size_t index) {
+    mi_StringCursor *cursor = mi_string_cursor(text);
+    size_t offset;
+    if (!cursor || index < cursor->index / 2) {
+        offset = mi_string_advance(text, 0, index);
+    } else if (index >= cursor->index) {
+        offset = mi_string_advance(text, cursor->offset, index - cursor->index);
+    } else {
+        offset = cursor->offset;
+        for (size_t at = cursor->index; at > index; at--) offset = mi_utf8_previous(text.bytes, offset);
+    }
+    if (cursor && offset <= text.size) {
+        cursor->index = (uint32_t)index;
+        cursor->offset = (uint32_t)offset;
+    }
+    return (int64_t)offset;
 }
 
 /* The byte offset of code point `index`. It is the size if `index` is the length, and more for a bad index. */
