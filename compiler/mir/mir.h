@@ -1,0 +1,276 @@
+// The middle representation: typed locals, three-address statements, and blocks with one terminator.
+//
+// Blocks nest in regions. A terminator that branches or loops opens a region and names its exit. An edge stays in its
+// region, opens a child, or goes to its region's exit or the nearest loop's exit or step, so the C emitter can walk
+// the regions as statements. Blocks are stored in that walk's order.
+//
+// Lowering makes generic MIR, in which an operand need only be assignable to what receives it. Monomorphisation
+// spells out every conversion and leaves none of the operations marked "generic".
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/program.h"
+
+namespace mic::mir {
+
+using check::TypeId;
+using LocalId = Id<struct LocalTag>;
+using BlockId = Id<struct BlockTag>;
+using FunctionId = Id<struct FunctionTag>;
+using ConstantId = Id<struct ConstantTag>;
+using GlobalId = Id<struct GlobalTag>;
+
+struct Constant {
+  // kVacant is all zero bits: most types' zero, and for the rest a value that can only be copied and released.
+  enum class Kind : uint8_t { kInteger, kFloat, kString, kAggregate, kVariant, kVacant };
+  Kind kind = Kind::kVacant;
+  TypeId type;
+  Int128 integer = 0;  // Also a bool, or the index of a variant.
+  double real = 0;
+  NameId text;
+  std::vector<ConstantId> parts;
+  check::VariableId name;  // The `const` that this is the value of.
+};
+
+struct Global {
+  NameId name;
+  TypeId type;
+  check::ModuleId module;
+  Span span;
+};
+
+struct Local {
+  enum class Kind : uint8_t { kParameter, kVariable, kTemporary };
+  // kOwned holds a count while it is live. kBorrowed relies on another holder that outlasts it.
+  enum class Ownership : uint8_t { kPlain, kOwned, kBorrowed };
+  Kind kind = Kind::kTemporary;
+  TypeId type;
+  NameId name;  // For a temporary, a suggestion.
+  Span span;
+  bool is_reference = false;  // A parameter that stands for the caller's place; only ever the root of a place.
+  Ownership ownership = Ownership::kPlain;
+  bool is_view = false;  // A large value that stays where it is and is reached through its address.
+  LocalId lender;        // The local that a borrowed value or a view lies in.
+};
+
+struct Operand {
+  // kGlobal is only ever the root of a place. kPlace is an argument passed by reference: an index into the
+  // statement's places.
+  enum class Kind : uint8_t { kNone, kLocal, kConstant, kGlobal, kPlace };
+  Kind kind = Kind::kNone;
+  uint32_t index = 0;
+
+  Operand() = default;
+  Operand(LocalId local) : kind(local ? Kind::kLocal : Kind::kNone), index(local ? local.index : 0) {}
+  Operand(ConstantId constant) : kind(Kind::kConstant), index(constant.index) {}
+  Operand(GlobalId global) : kind(Kind::kGlobal), index(global.index) {}
+  static Operand place(size_t index) {
+    Operand operand;
+    operand.kind = Kind::kPlace;
+    operand.index = static_cast<uint32_t>(index);
+    return operand;
+  }
+
+  explicit operator bool() const { return kind != Kind::kNone; }
+  bool operator==(const Operand&) const = default;
+  bool is_place() const { return kind == Kind::kPlace; }
+  LocalId local() const { return kind == Kind::kLocal ? LocalId{index} : LocalId{}; }
+  ConstantId constant() const { return kind == Kind::kConstant ? ConstantId{index} : ConstantId{}; }
+  GlobalId global() const { return kind == Kind::kGlobal ? GlobalId{index} : GlobalId{}; }
+};
+
+struct Step {
+  enum class Kind : uint8_t { kField, kObjectField, kPayload, kIndex };
+  Kind kind = Kind::kField;
+  TypeId type;  // Of the part that the step reaches.
+  uint32_t field = 0;
+  uint32_t variant = 0;
+  TypeId owner;  // kObjectField: the class that declares the field.
+  Operand position;
+  bool is_checked = false;  // kIndex: panics when out of range.
+  bool is_unique = false;   // kIndex: the buffer is known to have one holder.
+
+  bool operator==(const Step&) const = default;
+};
+
+struct Place {
+  Operand root;
+  std::vector<Step> steps;
+
+  bool operator==(const Place&) const = default;
+  Place then(const Step& step) const {
+    Place longer = *this;
+    longer.steps.push_back(step);
+    return longer;
+  }
+  Place prefix(size_t count) const { return {root, {steps.begin(), steps.begin() + static_cast<ptrdiff_t>(count)}}; }
+};
+
+enum class Op : uint8_t {
+  kCopy,         // result = operands[0]
+  kRead,         // result = places[0]
+  kWrite,        // places[0] = operands[0], releasing the old value
+  kTake,         // result = places[0], which is raw memory afterwards
+  kPut,          // places[0] = operands[0], into raw memory
+  kUnary,        // `index` is the ast::UnaryOp
+  kBinary,       // `index` is the ast::BinaryOp
+  kConvert,      // Between numbers, as `as` does
+  kCast,         // The same object under another type
+  kAggregate,    // A tuple, struct, Array or List from its parts
+  kRepeat,       // An Array of copies of operands[0]
+  kVariant,      // Case `index` from its payloads
+  kNew,          // An object from its fields, ancestors' first
+  kClosure,      // A function value from its captures. `index` is a target; in an instance, the type of its captures
+  kFormat,       // The operands' texts, joined
+  kConcat,       // Of two Strings; if `index` is 1 the first is given up, and grows in place if it can
+  kIsCase,       // Whether places[0] is case `index`
+  kLength,       // Of the List or Array at places[0]
+  kBuffer,       // `index` is the BufferOp, on places[0]
+  kCall,         // `index` is the FunctionId
+  kCallRuntime,  // `index` is the NameId of a C function
+  kPanic,        // operands[0] is the message
+  kEndScope,     // places[0], a bare root, lets go of its value here and no earlier
+  kSetReady,     // Whether the global at places[0] holds a value: `index`
+  kCheckReady,   // Panics unless it does
+  kComment,      // `index` is the NameId of its text
+  kIncRef,       // operands[0]
+  kDecRef,       // operands[0]
+  kUnshare,      // Gives the buffer at places[0] a single holder
+
+  // Generic
+  kCallTarget,  // `index` is into the function's targets
+  kCallValue,   // operands[0] is the function; `index` is a target that holds its type arguments
+  kZero,
+  kUnset,    // places[0], a bare root, has no value; `index` is the UnsetCause
+  kValueOf,  // `index` is the TypeId of a value argument
+  kText,     // operands[0] as it prints; `index` is 1 if strings are quoted
+  kHash,
+  kToIndex,  // An integer as an `int`, saturating
+};
+
+enum class BufferOp : uint8_t { kCapacity, kReserve, kPush, kMove, kSetLength };
+enum class UnsetCause : uint8_t { kDeclared, kMoved, kField };
+
+struct Statement {
+  Op op = Op::kCopy;
+  LocalId result;
+  std::vector<Operand> operands;
+  std::vector<Place> places;
+  uint32_t index = 0;
+  Span span;
+  bool cannot_overflow = false;  // kBinary
+  bool is_pure = false;          // kCallRuntime
+  bool is_foreign = false;       // kCallRuntime: the user's own C function
+  bool takes_line = false;       // kCallRuntime: can panic, and takes the source line last
+
+  FunctionId callee() const { return op == Op::kCall ? FunctionId{index} : FunctionId{}; }
+  ast::BinaryOp binary_op() const { return static_cast<ast::BinaryOp>(index); }
+  ast::UnaryOp unary_op() const { return static_cast<ast::UnaryOp>(index); }
+  BufferOp buffer_op() const { return static_cast<BufferOp>(index); }
+};
+
+struct Case {
+  // A variant's index, a ConstantId or the TypeId of an object's class, by the type of the operand.
+  std::vector<uint32_t> labels;
+};
+
+struct Terminator {
+  enum class Kind : uint8_t { kUnreachable, kJump, kReturn, kBranch, kSwitch, kLoop };
+  Kind kind = Kind::kUnreachable;
+  Operand operand;
+  // kBranch: if true, if false. kSwitch: one for each case; the last also takes whatever no label names.
+  // kLoop: its head. No other edge reaches the targets of a branch or a switch.
+  std::vector<BlockId> targets;
+  std::vector<Case> cases;
+  BlockId exit;  // Where the region that this opens ends; nothing if control never gets there.
+  BlockId step;  // kLoop: where `continue` goes. It leads back to the head.
+  Span span;
+
+  bool opens_region() const { return kind >= Kind::kBranch; }
+};
+
+struct Block {
+  std::vector<Statement> statements;
+  Terminator end;
+};
+
+// What generic MIR calls.
+struct Target {
+  enum class Kind : uint8_t {
+    kExact,    // `callee`
+    kMethod,   // What `receiver` has under `name`; `callee` holds the method's own type arguments
+    kVariant,  // The constructor of case `variant` of `receiver`
+  };
+  Kind kind = Kind::kExact;
+  check::Callee callee;
+  TypeId receiver;
+  NameId name;
+  uint32_t variant = 0;
+  bool is_exact_class = false;  // kMethod: the receiver is no subclass.
+};
+
+// A type that must have a zero in each instance.
+struct ZeroUse {
+  TypeId type;
+  Span span;
+};
+
+struct Function {
+  enum class Role : uint8_t {
+    kSource,
+    kEntry,
+    kDerived,     // Written by mic for the type `subject`: equality, text, a conversion
+    kDispatcher,  // Chooses by the class of its first argument
+    kThunk,       // One case of a dispatcher
+    kCatcher,     // Gives true instead of panicking
+  };
+  Role role = Role::kSource;
+  check::FunctionId source;
+  std::vector<TypeId> type_arguments;
+  TypeId subject;
+  NameId name;
+  Span span;
+  bool is_users = false;
+  std::vector<TypeId> known_closures;  // The closures that this copy of the function is specialised for.
+
+  // The first locals. A lambda takes its captures before its own parameters, and a method `self`.
+  uint32_t parameter_count = 0;
+  TypeId result;
+  Store<LocalId, Local> locals;
+  Store<BlockId, Block> blocks;  // The first is the entry.
+  std::vector<Target> targets;
+  std::vector<ZeroUse> zero_uses;
+
+  IdRange<LocalId> parameters() const { return {parameter_count}; }
+  LocalId add_temporary(TypeId type, NameId hint = {}) { return locals.add({.type = type, .name = hint}); }
+};
+
+struct Program {
+  check::Program& checked;
+  StableStore<FunctionId, Function> functions;
+  StableStore<ConstantId, Constant> constants;
+  Store<GlobalId, Global> globals;
+  FunctionId entry;
+  bool catches_panics = false;
+  std::vector<FunctionId> drops;  // No statement calls these: releasing an object does.
+
+  ConstantId integer(TypeId type, Int128 value);
+  ConstantId boolean(bool value) { return integer(check::kBoolType, value ? 1 : 0); }
+  ConstantId real(TypeId type, double value);
+  ConstantId string(NameId text);
+  ConstantId vacant(TypeId type);
+  ConstantId variant(TypeId type, uint32_t index);
+
+  // Null unless the operand is a constant.
+  const Constant* constant(Operand operand) const {
+    return operand.constant() ? &constants[operand.constant()] : nullptr;
+  }
+  TypeId type_of(const Function& function, Operand operand) const;
+  TypeId type_of(const Function& function, const Place& place) const;
+  // Of the value that step `count` of the place starts from.
+  TypeId type_before(const Function& function, const Place& place, size_t count) const;
+};
+
+}  // namespace mic::mir

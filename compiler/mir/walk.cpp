@@ -1,0 +1,184 @@
+#include "mir/walk.h"
+
+#include <algorithm>
+
+namespace mic::mir {
+namespace {
+
+std::vector<bool> reachable_blocks(const Function& function) {
+  std::vector<bool> reached(function.blocks.size());
+  std::vector<BlockId> pending{BlockId{0}};
+  reached[0] = true;
+  while (!pending.empty()) {
+    const BlockId block = pending.back();
+    pending.pop_back();
+    for (const BlockId target : function.blocks[block].end.targets) {
+      if (!reached[target.index]) pending.push_back(target);
+      reached[target.index] = true;
+    }
+  }
+  return reached;
+}
+
+// Marks the blocks that a region names, after forgetting those that cannot be reached.
+std::vector<bool> region_boundaries(Function& function) {
+  const std::vector<bool> reached = reachable_blocks(function);
+  std::vector<bool> is_boundary(function.blocks.size());
+  for (const BlockId id : function.blocks.ids()) {
+    Terminator& end = function.blocks[id].end;
+    if (!reached[id.index] || !end.opens_region()) continue;
+    for (BlockId* boundary : {&end.exit, &end.step}) {
+      if (*boundary && !reached[boundary->index]) *boundary = {};
+      if (*boundary) is_boundary[boundary->index] = true;
+    }
+    for (const BlockId target : end.targets) is_boundary[target.index] = true;
+  }
+  return is_boundary;
+}
+
+}  // namespace
+
+void replace_locals(Statement& statement, Callback<Operand(LocalId)> map) {
+  for_each_operand(statement, [&](Operand& operand) {
+    if (operand.local()) operand = map(operand.local());
+  });
+  if (statement.result) statement.result = map(statement.result).local();
+}
+
+void replace_locals(Function& function, Callback<Operand(LocalId)> map) {
+  for (Block& block : function.blocks.values()) {
+    for (Statement& statement : block.statements) replace_locals(statement, map);
+    if (block.end.operand.local()) block.end.operand = map(block.end.operand.local());
+  }
+}
+
+std::vector<const Statement*> find_definitions(const Function& function) {
+  std::vector<const Statement*> definitions(function.locals.size());
+  for_each_statement(function, [&](const Statement& statement) {
+    if (statement.result) definitions[statement.result.index] = &statement;
+  });
+  return definitions;
+}
+
+bool writes_places(const Statement& statement) {
+  switch (statement.op) {
+    case Op::kRead:
+    case Op::kIsCase:
+    case Op::kLength:
+    case Op::kEndScope:
+    case Op::kCheckReady: return false;
+    case Op::kBuffer: return statement.buffer_op() != BufferOp::kCapacity;
+    default: return !statement.places.empty();
+  }
+}
+
+bool can_panic(const Program& program, const Function& function, const Statement& statement) {
+  for (const Place& place : statement.places) {
+    if (std::ranges::any_of(place.steps, &Step::is_checked)) return true;
+  }
+  if (statement.op != Op::kBinary) {
+    return statement.op == Op::kPanic || statement.op == Op::kCheckReady || statement.takes_line;
+  }
+  if (!check::is_integer(program.type_of(function, statement.operands[0]))) return false;
+  const Constant* right = program.constant(statement.operands[1]);
+  switch (statement.binary_op()) {
+    case ast::BinaryOp::kDivide:
+    case ast::BinaryOp::kRemainder: return right == nullptr || right->integer <= 0;
+    case ast::BinaryOp::kShiftLeft:
+    case ast::BinaryOp::kShiftRight: return right == nullptr || right->integer < 0;
+    default: return false;
+  }
+}
+
+bool is_removable(const Program& program, const Function& function, const Statement& statement) {
+  if (!statement.result || writes_places(statement) || can_panic(program, function, statement)) return false;
+  return statement.op != Op::kCall && (statement.op != Op::kCallRuntime || statement.is_pure);
+}
+
+size_t object_depth(const Place& place) {
+  size_t depth = place.steps.size();
+  while (depth > 0 && place.steps[depth - 1].kind != Step::Kind::kObjectField) depth--;
+  return depth;
+}
+
+LocalId changed_local(const Place& place) { return object_depth(place) == 0 ? place.root.local() : LocalId{}; }
+
+bool may_overlap(std::span<const Step> first, std::span<const Step> second) {
+  for (size_t at = 0; at < first.size() && at < second.size(); at++) {
+    if (first[at].kind == Step::Kind::kField && first[at].field != second[at].field) return false;
+  }
+  return true;
+}
+
+std::vector<Usage> count_usage(const Function& function) {
+  std::vector<Usage> usage(function.locals.size());
+  for (const LocalId parameter : function.parameters()) usage[parameter.index].definitions = 1;
+  for (const Block& block : function.blocks.values()) {
+    for (const Statement& statement : block.statements) {
+      if (statement.result) usage[statement.result.index].definitions++;
+      for_each_use(statement, [&](LocalId local) { usage[local.index].uses++; });
+      if (!writes_places(statement)) continue;
+      for (const Place& place : statement.places) {
+        if (const LocalId local = changed_local(place)) usage[local.index].is_changed = true;
+      }
+    }
+    if (const LocalId local = block.end.operand.local()) usage[local.index].uses++;
+  }
+  return usage;
+}
+
+bool tidy_blocks(Function& function) {
+  const std::vector<bool> is_boundary = region_boundaries(function);
+  std::vector<BlockId> renumbered(function.blocks.size());
+  Store<BlockId, Block> ordered;
+  std::vector<BlockId> pending{BlockId{0}};
+  while (!pending.empty()) {
+    const BlockId id = pending.back();
+    pending.pop_back();
+    if (!id) continue;
+    Block block = std::move(function.blocks[id]);
+    while (block.end.kind == Terminator::Kind::kJump && !is_boundary[block.end.targets[0].index]) {
+      Block& next = function.blocks[block.end.targets[0]];
+      std::ranges::move(next.statements, std::back_inserter(block.statements));
+      block.end = std::move(next.end);
+    }
+    if (block.end.opens_region()) {
+      pending.insert(pending.end(), {block.end.exit, block.end.step});
+      pending.insert(pending.end(), block.end.targets.rbegin(), block.end.targets.rend());
+    }
+    renumbered[id.index] = ordered.add(std::move(block));
+  }
+  for (Block& block : ordered.values()) {
+    for (BlockId& target : block.end.targets) target = renumbered[target.index];
+    if (block.end.exit) block.end.exit = renumbered[block.end.exit.index];
+    if (block.end.step) block.end.step = renumbered[block.end.step.index];
+  }
+  const bool has_fewer = ordered.size() < function.blocks.size();
+  function.blocks = std::move(ordered);
+  return has_fewer;
+}
+
+void take_only(Terminator& end, size_t target) {
+  end = {.kind = Terminator::Kind::kJump, .targets = {end.targets[target]}, .span = end.span};
+}
+
+std::vector<FunctionId> callees_first(const Program& program) {
+  std::vector<FunctionId> order;
+  std::vector<bool> seen(program.functions.size());
+  std::vector<std::pair<FunctionId, bool>> pending{{program.entry, false}};
+  for (const FunctionId root : program.drops) pending.emplace_back(root, false);
+  while (!pending.empty()) {
+    const auto [id, is_finished] = pending.back();
+    pending.pop_back();
+    if (is_finished) order.push_back(id);
+    if (seen[id.index]) continue;
+    seen[id.index] = true;
+    pending.emplace_back(id, true);
+    for_each_statement(program.functions[id], [&](const Statement& statement) {
+      if (statement.callee() && !seen[statement.index]) pending.emplace_back(statement.callee(), false);
+    });
+  }
+  return order;
+}
+
+}  // namespace mic::mir
