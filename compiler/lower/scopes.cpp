@@ -1,0 +1,88 @@
+// Variables, when they let go, and the comments between statements.
+#include "lower/lowerer.h"
+
+namespace mic::lower {
+
+void Lowerer::in_scope(mir::Builder::Body body) {
+  scopes_.emplace_back();
+  body();
+  end_scopes(scopes_.size() - 1);
+  scopes_.pop_back();
+}
+
+Operand Lowerer::in_temporary_scope(ast::ExprId expr) {
+  Operand value;
+  in_scope([&] { value = lower_expr(expr); });
+  return value;
+}
+
+void Lowerer::end_scopes(size_t keep) {
+  for (size_t depth = scopes_.size(); depth-- > keep;) {
+    for (auto root = scopes_[depth].rbegin(); root != scopes_[depth].rend(); ++root) {
+      build_.add({.op = Op::kEndScope, .places = {{*root}}});
+    }
+  }
+}
+
+// Where control may never reach the end of a scope, its values still must not go early.
+void Lowerer::keep_held() {
+  for (const std::vector<Operand>& scope : scopes_) {
+    for (const Operand root : scope) {
+      if (root.local()) build_.add({.op = Op::kEndScope, .places = {{root}}});
+    }
+  }
+}
+
+void Lowerer::panic(std::string_view message) {
+  keep_held();
+  build_.add({.op = Op::kPanic, .operands = {program_.string(intern(message))}});
+  build_.unreachable();
+}
+
+void Lowerer::hold(Operand root) {
+  if (!bodies_.has_drops_ || !build_.function().is_users || root.constant()) return;
+  const TypeId type = build_.type_of(root);
+  if (type > check::primitive(check::TypeKind::kRawPtr) && known(type) != Known::kString)
+    scopes_.back().push_back(root);
+}
+
+Operand Lowerer::declare(VariableId id) {
+  if (const mir::GlobalId global = bodies_.global_of(id)) return global;
+  const check::Variable& variable = checked_.variables[id];
+  const LocalId local = build_.variable(variable.name, here(variable.type));
+  build_.function().locals[local].span = variable.span;
+  return roots_[id] = local;
+}
+
+Operand Lowerer::root_of(VariableId id) {
+  if (const auto found = roots_.find(id); found != roots_.end()) return found->second;
+  if (const mir::ConstantId value = bodies_.static_value(id)) return value;
+  const mir::GlobalId global = bodies_.global_of(id);
+  if (!global) return unsupported("a default value that uses a variable from outside its function");
+  if (function_ != nullptr || !open_defaults_.empty()) build_.add({.op = Op::kCheckReady, .places = {{global}}});
+  return global;
+}
+
+void Lowerer::initialise(Operand root, Operand value) {
+  if (root.local()) return build_.assign(root.local(), value);
+  build_.write({root}, value);
+  build_.add({.op = Op::kSetReady, .places = {{root}}, .index = 1});
+}
+
+void Lowerer::skip_comments_before(Span span) {
+  const auto first = std::ranges::lower_bound(comments_, span.begin, {}, [](auto& one) { return one.span.begin; });
+  comments_ = {first, comments_.end()};
+}
+
+void Lowerer::add_comments_before(Span span) {
+  const check::Program& checked = checked_;
+  const auto belongs = [&](const ast::Comment& comment) {
+    if (comment.span.begin < span.begin) return true;
+    return comment.is_trailing && checked.sources.line_at(comment.span.begin) == checked.sources.line_at(span.begin);
+  };
+  for (; open_defaults_.empty() && !comments_.empty() && belongs(comments_[0]); comments_ = comments_.subspan(1)) {
+    build_.add({.op = Op::kComment, .index = intern(checked.sources.text(comments_[0].span)).index});
+  }
+}
+
+}  // namespace mic::lower
