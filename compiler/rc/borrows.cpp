@@ -1,0 +1,116 @@
+#include "mir/liveness.h"
+#include "rc/ownership.h"
+
+namespace mic::rc {
+namespace {
+
+using mir::LocalId;
+using mir::Op;
+using mir::Place;
+using Ownership = mir::Local::Ownership;
+
+class Borrower {
+ public:
+  Borrower(const Context& context, opt::Effects& effects, mir::Function& function, const Demands& demands)
+      : context_(context),
+        effects_(effects),
+        function_(function),
+        demands_(demands),
+        usage_(mir::count_usage(function)) {}
+
+  void run() {
+    std::vector<bool> is_tracked(function_.locals.size());
+    mir::for_each_statement(function_, [&](const mir::Statement& statement) {
+      if (is_candidate(statement)) is_tracked[statement.result.index] = true;
+    });
+    const mir::Liveness liveness(function_, std::move(is_tracked));
+    mir::LiveRange range(function_, liveness);
+    for (const mir::BlockId block : function_.blocks.ids()) {
+      const std::vector<mir::Statement>& statements = function_.blocks[block].statements;
+      for (size_t at = 0; at < statements.size(); at++) {
+        if (!is_candidate(statements[at])) continue;
+        const Place source =
+            statements[at].op == Op::kRead ? statements[at].places[0] : Place{statements[at].operands[0]};
+        Place origin = origin_of(source);
+        if (!is_gain(statements[at].result, origin)) continue;
+        if (!is_steady(origin)) {
+          const auto points = range.of(block, at);
+          if (!points || std::ranges::any_of(*points, [&](const auto& point) { return disturbs(point, origin); }))
+            continue;
+        }
+        lend(statements[at].result, source.root.local());
+        origins_[statements[at].result] = std::move(origin);
+      }
+    }
+  }
+
+ private:
+  bool is_candidate(const mir::Statement& statement) const {
+    if (statement.op != Op::kRead && statement.op != Op::kCopy && statement.op != Op::kCast) return false;
+    const mono::Layout& layout = context_.layouts.of(function_.locals[statement.result].type);
+    return usage_[statement.result.index].is_fixed() && (layout.is_managed || layout.is_large());
+  }
+
+  // The whole path from a root that is not itself borrowed here.
+  Place origin_of(const Place& source) const {
+    const auto lent = origins_.find(source.root.local());
+    if (lent == origins_.end()) return source;
+    Place origin = lent->second;
+    origin.steps.insert(origin.steps.end(), source.steps.begin(), source.steps.end());
+    return origin;
+  }
+
+  bool is_owned(mir::Operand root) const {
+    return root.local() && function_.locals[root.local()].ownership == Ownership::kOwned;
+  }
+
+  bool is_gain(LocalId local, const Place& origin) const {
+    // Borrowing would keep the owner alive, and so the value shared, past the point where it is handed on.
+    if (demands_[local.index] != Demand::kNone && is_owned(origin.root) && mir::object_depth(origin) == 0) return false;
+    const auto is_written = [&](opt::LocationId location) { return effects_.of_drops().writes.contains(location); };
+    return std::ranges::none_of(effects_.locations(origin), is_written);
+  }
+
+  bool is_steady(const Place& origin) const {
+    if (origin.root.constant()) return true;
+    return origin.root.local() && usage_[origin.root.index].is_fixed() && !is_owned(origin.root) &&
+           mir::object_depth(origin) == 0;
+  }
+
+  bool disturbs(const mir::LiveRange::Point& point, const Place& origin) const {
+    const mir::Statement& statement = *point.statement;
+    if (effects_.may_write(statement, origin)) return true;
+    if (!point.is_live_after) return false;
+    if (statement.result == origin.root.local() && statement.result) return true;
+    if (statement.op == Op::kEndScope) return statement.places[0].root == origin.root;
+    const bool is_alias = statement.op == Op::kCopy || statement.op == Op::kCast;
+    if (!is_owned(origin.root) || (is_alias && demands_[statement.result.index] != Demand::kUnique)) return false;
+    for (size_t at = 0; at < statement.operands.size(); at++) {
+      const bool is_given = statement.op == Op::kConcat || consumes(context_.program, function_, statement, at);
+      if (statement.operands[at] == origin.root && is_given) return true;
+    }
+    return false;
+  }
+
+  void lend(LocalId id, LocalId lender) {
+    mir::Local& local = function_.locals[id];
+    if (local.ownership == Ownership::kOwned) local.ownership = Ownership::kBorrowed;
+    local.is_view = context_.layouts.of(local.type).is_large();
+    local.lender = lender;
+  }
+
+  const Context& context_;
+  opt::Effects& effects_;
+  mir::Function& function_;
+  const Demands& demands_;
+  std::vector<mir::Usage> usage_;
+  HashMap<LocalId, Place> origins_;
+};
+
+}  // namespace
+
+void borrow_locals(const Context& context, opt::Effects& effects, mir::Function& function, const Demands& demands) {
+  Borrower(context, effects, function, demands).run();
+}
+
+}  // namespace mic::rc

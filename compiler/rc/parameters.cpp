@@ -1,0 +1,142 @@
+#include <ranges>
+
+#include "check/relations.h"
+#include "mir/walk.h"
+#include "rc/ownership.h"
+
+namespace mic::rc {
+namespace {
+
+using mir::LocalId;
+using mir::Op;
+using Ownership = mir::Local::Ownership;
+
+bool stores_operands(const mir::Statement& statement) {
+  switch (statement.op) {
+    case Op::kWrite:
+    case Op::kPut:
+    case Op::kAggregate:
+    case Op::kVariant:
+    case Op::kNew:
+    case Op::kClosure:
+    case Op::kBuffer: return true;
+    default: return false;
+  }
+}
+
+// The blocks that lie in no branch and no loop.
+std::vector<bool> main_sequence(const mir::Function& function) {
+  std::vector<bool> is_main(function.blocks.size());
+  for (mir::BlockId block{0}; block; block = function.blocks[block].end.exit) is_main[block.index] = true;
+  return is_main;
+}
+
+class DemandFinder {
+ public:
+  DemandFinder(const Context& context, std::vector<Demands>& all, mir::FunctionId id)
+      : all_(all), function_(context.program.functions[id]), demands_(all[id.index]) {}
+
+  // Returns whether any demand rose.
+  bool sweep() {
+    const std::vector<bool> is_main = main_sequence(function_);
+    for (uint32_t block = function_.blocks.size(); block-- > 0;) {
+      for (const mir::Statement& statement : std::views::reverse(function_.blocks.values()[block].statements)) {
+        is_certain_ = is_main[block];
+        visit(statement);
+      }
+    }
+    return changed_;
+  }
+
+ private:
+  void raise(mir::Operand operand, Demand demand) {
+    if (!operand.local() || (demand == Demand::kKept && !is_certain_) || demands_[operand.index] >= demand) return;
+    demands_[operand.index] = demand;
+    changed_ = true;
+  }
+
+  void visit(const mir::Statement& statement) {
+    const Demand of_result = statement.result ? demands_[statement.result.index] : Demand::kNone;
+    if (statement.op == Op::kCopy || statement.op == Op::kCast) raise(statement.operands[0], of_result);
+    if (statement.op == Op::kConcat) raise(statement.operands[0], Demand::kUnique);
+    if (statement.op == Op::kRead && of_result == Demand::kUnique) {
+      const auto is_inside = [](const mir::Step& step) {
+        return step.kind == mir::Step::Kind::kField || step.kind == mir::Step::Kind::kPayload;
+      };
+      if (std::ranges::all_of(statement.places[0].steps, is_inside)) raise(statement.places[0].root, of_result);
+    }
+    for (size_t at = 0; at < statement.operands.size(); at++) {
+      if (statement.callee()) raise(statement.operands[at], all_[statement.index][at]);
+      if (stores_operands(statement)) raise(statement.operands[at], Demand::kKept);
+    }
+  }
+
+  std::vector<Demands>& all_;
+  const mir::Function& function_;
+  Demands& demands_;
+  bool is_certain_ = false;
+  bool changed_ = false;
+};
+
+Demands own_demands(const Context& context, const mir::Function& function) {
+  const std::vector<mir::Usage> usage = mir::count_usage(function);
+  Demands demands(function.locals.size());
+  for (const LocalId id : function.locals.ids()) {
+    const mir::Local& local = function.locals[id];
+    if (local.ownership != Ownership::kOwned) continue;
+    // A resource that is moved in has its `drop` run by the callee.
+    const bool is_moved_in = local.kind == mir::Local::Kind::kParameter && !context.program.drops.empty() &&
+                             local.name != intern("self") && check::is_resource(context.program.checked, local.type);
+    if (usage[id.index].definitions > 1 || is_moved_in) demands[id.index] = Demand::kKept;
+    if (usage[id.index].is_changed) demands[id.index] = Demand::kUnique;
+  }
+  return demands;
+}
+
+}  // namespace
+
+bool consumes(const mir::Program& program, const mir::Function& function, const mir::Statement& statement, size_t at) {
+  switch (statement.op) {
+    case Op::kCopy:
+    case Op::kCast: return function.locals[statement.result].ownership == Ownership::kOwned;
+    case Op::kConcat: return at == 0 && statement.index == 1;
+    case Op::kCall: return program.functions[statement.callee()].locals.values()[at].ownership == Ownership::kOwned;
+    default: return stores_operands(statement);
+  }
+}
+
+void own_everything(const Context& context) {
+  for (mir::Function& function : context.program.functions.values()) {
+    for (mir::Local& local : function.locals.values()) {
+      if (!local.is_reference && context.layouts.of(local.type).is_managed) local.ownership = Ownership::kOwned;
+    }
+  }
+  for (const mir::FunctionId drop : context.program.drops) {
+    context.program.functions[drop].locals.values()[0].ownership = Ownership::kBorrowed;
+  }
+}
+
+std::vector<Demands> borrow_parameters(const Context& context) {
+  const std::vector<mir::FunctionId> order = mir::callees_first(context.program);
+  std::vector<Demands> demands(context.program.functions.size());
+  for (const mir::FunctionId id : order) demands[id.index] = own_demands(context, context.program.functions[id]);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const mir::FunctionId id : order) changed |= DemandFinder(context, demands, id).sweep();
+  }
+  for (const mir::FunctionId id : order) {
+    mir::Function& function = context.program.functions[id];
+    const std::vector<mir::Usage> usage = mir::count_usage(function);
+    for (const LocalId parameter : function.parameters()) {
+      mir::Local& local = function.locals[parameter];
+      if (local.ownership == Ownership::kOwned && demands[id.index][parameter.index] == Demand::kNone) {
+        local.ownership = Ownership::kBorrowed;
+      }
+      local.is_view = local.ownership != Ownership::kOwned && !local.is_reference &&
+                      usage[parameter.index].is_fixed() && context.layouts.of(local.type).is_large();
+    }
+  }
+  return demands;
+}
+
+}  // namespace mic::rc
