@@ -1,15 +1,140 @@
 #include "driver/backend.h"
 
+#include <optional>
+
+#include "emit/emit.h"
+#include "mir/print.h"
+#include "mir/verify.h"
+#include "mir/walk.h"
+#include "mono/mono.h"
+#include "rc/ownership.h"
+
 namespace mic::driver {
+namespace {
 
-std::vector<std::string> step_names() { return {}; }
+// What the steps after monomorphisation hand on to one another.
+struct State {
+  opt::Context context;
+  std::optional<opt::Effects> effects;
+  std::vector<rc::Demands> demands;
 
-std::string run_backend(check::Program& program, check::Checker&, Diagnostics& diagnostics,
+  template <class Pass>
+  void for_each_function(const Pass& pass) {
+    for (const mir::FunctionId id : mir::callees_first(context.program)) pass(id, context.program.functions[id]);
+  }
+};
+
+struct Step {
+  std::string_view name;
+  bool is_optional;
+  void (*run)(State&);
+};
+
+template <auto kPass>
+void each(State& state) {
+  state.for_each_function([&](mir::FunctionId, mir::Function& function) { kPass(state.context, function); });
+}
+
+template <auto kPass>
+void each_with_demands(State& state) {
+  state.for_each_function([&](mir::FunctionId id, mir::Function& function) {
+    kPass(state.context, *state.effects, function, state.demands[id.index]);
+  });
+}
+
+void inline_and_simplify(const opt::Context& context, mir::Function& function) {
+  if (opt::inline_calls(context, function)) opt::simplify(context, function);
+}
+
+void isolate_references(State& state) {
+  state.effects.emplace(state.context);
+  opt::remove_ready_checks(state.context, *state.effects);
+  state.for_each_function([&](mir::FunctionId, mir::Function& function) {
+    opt::isolate_references(state.context, *state.effects, function);
+  });
+  rc::own_everything(state.context);
+}
+
+constexpr std::string_view kLowerStep = "lower";
+constexpr std::string_view kCountsStep = "counts";
+
+constexpr auto kSteps = std::to_array<Step>({
+    {"mono", false, each<opt::resolve_scope_ends>},
+    {"constants", true, each<opt::propagate_constants>},
+    {"copies", true, each<opt::propagate_copies>},
+    {"dead-code", true, each<opt::remove_dead_code>},
+    {"blocks", true, each<opt::simplify_blocks>},
+    {"closures", true, [](State& state) { opt::specialise_closures(state.context); }},
+    {"inline", true, each<inline_and_simplify>},
+    {"references", false, isolate_references},
+    {"parameters", true, [](State& state) { state.demands = rc::borrow_parameters(state.context); }},
+    {"moves", true, each_with_demands<rc::move_out_of_places>},
+    {"borrows", true, each_with_demands<rc::borrow_locals>},
+    {kCountsStep, false, each<rc::insert_counts>},
+    {"unshare", false, each<rc::insert_unshares>},
+});
+
+std::string print_users_code(const mir::Program& program, std::vector<const mir::Function*> functions) {
+  std::erase_if(functions, [](const mir::Function* function) { return !function->is_users; });
+  std::ranges::stable_sort(functions, {}, [](const mir::Function* function) { return function->span.begin; });
+  std::string text;
+  for (const mir::Function* function : functions)
+    text += (text.empty() ? "" : "\n") + mir::print_function(program, *function);
+  return text;
+}
+
+std::vector<const mir::Function*> lowered_functions(const lower::Bodies& bodies) {
+  std::vector<const mir::Function*> functions{&bodies.entry()};
+  for (const mir::Function& function : bodies.lowered()) functions.push_back(&function);
+  return functions;
+}
+
+}  // namespace
+
+std::vector<std::string> step_names() {
+  std::vector<std::string> names{std::string(kLowerStep)};
+  for (const Step& step : kSteps) names.emplace_back(step.name);
+  return names;
+}
+
+std::string run_backend(check::Program& checked, check::Checker& checker, Diagnostics& diagnostics,
                         const BackendOptions& options) {
-  if (options.goal == BackendOptions::Goal::kDiagnostics) return {};
-  const uint32_t start = program.sources[program.modules[program.entry].syntax.file].base;
-  diagnostics.report({start, start}, kUnsupported, "generating code");
-  return {};
+  using Goal = BackendOptions::Goal;
+  mir::Program program{.checked = checked};
+  lower::Bodies bodies(program, checker, diagnostics);
+  bodies.lower_users_code(!diagnostics.has_errors());
+  if (diagnostics.has_errors()) return {};
+  for (const mir::Function* function :
+       options.verify ? lowered_functions(bodies) : std::vector<const mir::Function*>()) {
+    mir::verify(program, *function, false);
+  }
+  if (options.goal == Goal::kMir && options.mir_after == kLowerStep)
+    return print_users_code(program, lowered_functions(bodies));
+
+  mono::Layouts layouts(checked);
+  mono::monomorphise(program, bodies, layouts, diagnostics);
+  if (diagnostics.has_errors() || options.goal == Goal::kDiagnostics) return {};
+
+  State state{{program, layouts}};
+  bool has_counts = false;
+  for (const Step& step : kSteps) {
+    if (options.optimise || !step.is_optional) step.run(state);
+    has_counts = has_counts || step.name == kCountsStep;
+    if (options.verify) {
+      state.for_each_function([&](mir::FunctionId, const mir::Function& function) {
+        mir::verify(program, function, true);
+        if (has_counts) rc::verify_counts(program, function);
+      });
+    }
+    if (options.goal == Goal::kMir && options.mir_after == step.name) break;
+  }
+  if (options.goal == Goal::kC) {
+    return emit::emit_c(state.context, *state.effects,
+                        {.leak_check = options.leak_check, .use_pools = options.use_pools});
+  }
+  std::vector<const mir::Function*> instances;
+  state.for_each_function([&](mir::FunctionId, const mir::Function& function) { instances.push_back(&function); });
+  return print_users_code(program, std::move(instances));
 }
 
 }  // namespace mic::driver

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "emit/c_tree.h"
+
+namespace mic::emit::c {
+namespace {
+
+using Form = Stmt::Kind;
+
+class Declarer {
+ public:
+  explicit Declarer(Tree& tree) : tree_(tree) {}
+
+  void run() {
+    walk(tree_.body);
+    Block unused_parameters;
+    for (Variable& variable : tree_.variables) {
+      const auto home = homes_.find(&variable);
+      if (variable.is_parameter && variable.reads == 0) unused_parameters.push_back(discard(variable));
+      if (!variable.is_parameter && home != homes_.end()) declare(variable, home->second);
+    }
+    for (const Scope& scope : scopes_) {
+      if (scope.block != nullptr) insert_additions(*scope.block);
+    }
+    tree_.body.insert(tree_.body.begin(), unused_parameters.begin(), unused_parameters.end());
+  }
+
+ private:
+  struct Scope {
+    Block* block;  // Null for the header of a `for`.
+    Scope* parent;
+    Stmt* owner;  // The statement of the parent that holds it.
+    bool is_open = true;
+  };
+  struct Home {
+    Scope* scope;
+    Stmt* first;
+  };
+  struct Additions {
+    Block before;
+    Block after;
+  };
+
+  void open(Block* block) { scope_ = &scopes_.emplace_back(Scope{block, scope_, current_}); }
+
+  void close() {
+    scope_->is_open = false;
+    current_ = scope_->owner;
+    scope_ = scope_->parent;
+  }
+
+  void walk(Block& block) {
+    if (block.empty()) return;
+    open(&block);
+    for (Stmt* statement : block) {
+      current_ = statement;
+      const bool has_header = statement->init != nullptr;
+      if (has_header) {
+        open(nullptr);
+        current_ = statement->init;
+        mention(statement->init->expr);
+      }
+      if (statement->expr != nullptr) mention(statement->expr);
+      for (const Stmt* step : statement->step) mention(step->expr);
+      walk(statement->body);
+      walk(statement->otherwise);
+      for (Arm& arm : statement->arms) walk(arm.body);
+      if (has_header) close();
+    }
+    close();
+  }
+
+  void mention(const Expr* expr) {
+    for (const Variable* variable = expr->variable; variable != nullptr; variable = variable->lender) {
+      // A lender that was folded away is no longer there to keep.
+      if (variable != expr->variable && !homes_.contains(variable)) continue;
+      Home& home = homes_.try_emplace(variable, Home{scope_, current_}).first->second;
+      while (!home.scope->is_open) home = {home.scope->parent, home.scope->owner};
+    }
+    for (const Expr* operand : expr->operands) mention(operand);
+  }
+
+  void declare(Variable& variable, Home home) {
+    const bool is_initialised = assigned_variable(*home.first) == &variable;
+    if (home.scope->block == nullptr && !is_initialised) home = {home.scope->parent, home.scope->owner};
+    if (is_initialised) {
+      home.first->declares = &variable;
+    } else {
+      additions_[home.first].before.push_back(tree_.stmt({.kind = Form::kDeclare, .declares = &variable}));
+    }
+    if (variable.reads > 0) return;
+    Additions& additions = additions_[home.first];
+    (is_initialised ? additions.after : additions.before).push_back(discard(variable));
+  }
+
+  Stmt* discard(Variable& variable) { return tree_.stmt({.expr = tree_.cast("void", tree_.use(&variable))}); }
+
+  void insert_additions(Block& block) {
+    if (std::ranges::none_of(block, [&](const Stmt* one) { return additions_.contains(one); })) return;
+    for (Stmt* statement : std::exchange(block, {})) {
+      const Additions& additions = additions_[statement];
+      block.insert(block.end(), additions.before.begin(), additions.before.end());
+      block.push_back(statement);
+      block.insert(block.end(), additions.after.begin(), additions.after.end());
+    }
+  }
+
+  Tree& tree_;
+  std::deque<Scope> scopes_;
+  Scope* scope_ = nullptr;
+  Stmt* current_ = nullptr;
+  std::unordered_map<const Variable*, Home> homes_;
+  std::unordered_map<const Stmt*, Additions> additions_;
+};
+
+// No variable hides another, but blocks side by side may use the same name.
+class Namer {
+ public:
+  explicit Namer(const NameScope& file_scope) : file_scope_(file_scope) {}
+
+  void run(Tree& tree) {
+    for (const Variable& variable : tree.variables) {
+      if (!variable.is_temporary) users_names_.insert(variable.name);
+    }
+    for (Variable& variable : tree.variables) {
+      if (variable.is_parameter) name(variable);
+    }
+    walk(tree.body);
+  }
+
+ private:
+  void walk(const Block& block) {
+    const size_t outer = visible_.size();
+    for (const Stmt* statement : block) {
+      if (statement->declares != nullptr) name(*statement->declares);
+      const size_t before_header = visible_.size();
+      if (statement->init != nullptr && statement->init->declares != nullptr) name(*statement->init->declares);
+      walk(statement->body);
+      walk(statement->otherwise);
+      for (const Arm& arm : statement->arms) walk(arm.body);
+      forget_after(before_header);
+    }
+    forget_after(outer);
+  }
+
+  void name(Variable& variable) {
+    const bool is_anonymous = variable.name.empty() || variable.name == "_";
+    const std::string base = is_anonymous ? "t" : safe_identifier(variable.name);
+    const auto is_taken = [&](const std::string& name) {
+      const bool is_another_s = (variable.is_temporary || name != variable.name) && users_names_.contains(name);
+      return is_another_s || taken_.contains(name) || file_scope_.has(name);
+    };
+    std::string chosen = base;
+    // Starting from the count in sight keeps a long function linear.
+    for (int number = in_sight_[base]++ + 1; (is_anonymous && chosen == base) || is_taken(chosen); number++) {
+      chosen = base + (is_anonymous || base.ends_with('_') ? "" : "_") +
+               std::to_string(std::max(number, is_anonymous ? 1 : 2));
+    }
+    taken_.insert(variable.name = chosen);
+    visible_.emplace_back(base, chosen);
+  }
+
+  void forget_after(size_t count) {
+    for (; visible_.size() > count; visible_.pop_back()) {
+      in_sight_[visible_.back().first]--;
+      taken_.erase(visible_.back().second);
+    }
+  }
+
+  const NameScope& file_scope_;
+  HashSet<std::string> users_names_;
+  HashSet<std::string> taken_;
+  HashMap<std::string, int> in_sight_;
+  std::vector<std::pair<std::string, std::string>> visible_;
+};
+
+}  // namespace
+
+void declare_variables(Tree& tree, const NameScope& file_scope) {
+  Declarer(tree).run();
+  Namer(file_scope).run(tree);
+}
+
+}  // namespace mic::emit::c

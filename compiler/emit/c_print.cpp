@@ -1,0 +1,285 @@
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "emit/c_tree.h"
+
+namespace mic::emit::c {
+namespace {
+
+using Kind = Expr::Kind;
+using Form = Stmt::Kind;
+
+constexpr size_t kColumns = 100;
+constexpr size_t kIndent = 4;
+
+enum Precedence : uint8_t {
+  kAssignment,
+  kConditional,
+  kOr,
+  kAnd,
+  kBitwise,
+  kComparison,
+  kShift,
+  kSum,
+  kProduct,
+  kPrefix,
+  kPostfix
+};
+
+bool is_narrow(const Expr* expr) {
+  if (expr->kind == Kind::kTernary) return is_narrow(expr->operands[1]) && is_narrow(expr->operands[2]);
+  if (expr->kind == Kind::kUnary || expr->kind == Kind::kBinary) return std::ranges::all_of(expr->operands, is_narrow);
+  return expr->is_narrow;
+}
+
+// Passes by what prints as nothing.
+const Expr* visible(const Expr* expr) {
+  if (expr->kind == Kind::kWiden && !is_narrow(expr->operands[0])) return visible(expr->operands[0]);
+  const bool is_round_trip = expr->kind == Kind::kDeref && expr->operands[0]->kind == Kind::kAddress;
+  return is_round_trip ? visible(expr->operands[0]->operands[0]) : expr;
+}
+
+Precedence precedence(const Expr* expr) {
+  switch (expr->kind) {
+    case Kind::kAtom: return expr->text.starts_with('-') || expr->text.starts_with('(') ? kPrefix : kPostfix;
+    case Kind::kDeref:
+    case Kind::kAddress:
+    case Kind::kUnary:
+    case Kind::kCast:
+    case Kind::kWiden: return kPrefix;
+    case Kind::kTernary: return kConditional;
+    case Kind::kAssign: return kAssignment;
+    case Kind::kBinary: break;
+    default: return kPostfix;
+  }
+  const std::string& op = expr->text;
+  if (op == "||" || op == "&&") return op == "||" ? kOr : kAnd;
+  if (op == "<<" || op == ">>") return kShift;
+  if (op.find_first_of("=<>") != std::string::npos) return kComparison;
+  if (op.find_first_of("+-") == 0) return kSum;
+  return op.find_first_of("&|^") == 0 ? kBitwise : kProduct;
+}
+
+class Printer {
+ public:
+  std::string print(const Block& block) {
+    statements(block);
+    return std::move(text_);
+  }
+
+ private:
+  void expression(const Expr* expr, Precedence least = kAssignment) {
+    expr = visible(expr);
+    const bool needs_parentheses = precedence(expr) < least;
+    if (needs_parentheses) line_ += '(';
+    bare_expression(expr);
+    if (needs_parentheses) line_ += ')';
+  }
+
+  void bare_expression(const Expr* expr) {
+    const std::vector<Expr*>& operands = expr->operands;
+    switch (expr->kind) {
+      case Kind::kAtom: line_ += expr->text; break;
+      case Kind::kVariable: line_ += expr->variable->name; break;
+      case Kind::kCall:
+        line_ += expr->text + '(';
+        for (size_t at = 0; at < operands.size(); at++) {
+          if (at > 0) line_ += ", ";
+          expression(operands[at]);
+        }
+        line_ += ')';
+        break;
+      case Kind::kMember: {
+        const Expr* base = visible(operands[0]);
+        expression(base->kind == Kind::kDeref ? base->operands[0] : base, kPostfix);
+        line_ += (base->kind == Kind::kDeref ? "->" : ".") + expr->text;
+        break;
+      }
+      case Kind::kIndex:
+        expression(operands[0], kPostfix);
+        line_ += '[';
+        expression(operands[1]);
+        line_ += ']';
+        break;
+      case Kind::kDeref: return prefixed("*", operands[0]);
+      case Kind::kAddress: return prefixed("&", operands[0]);
+      case Kind::kUnary: return prefixed(expr->text, operands[0]);
+      case Kind::kCast:
+      case Kind::kWiden: return prefixed('(' + expr->text + ')', operands[0]);
+      case Kind::kBinary: return binary(expr);
+      case Kind::kTernary:
+        expression(operands[0], kOr);
+        line_ += " ? ";
+        expression(operands[1], kOr);
+        line_ += " : ";
+        return expression(operands[2], kOr);
+      case Kind::kAssign:
+        expression(operands[0]);
+        line_ += ' ' + expr->text + ' ';
+        return expression(operands[1]);
+      case Kind::kIncrement: expression(operands[0], kPostfix); line_ += "++";
+    }
+  }
+
+  void prefixed(const std::string& prefix, const Expr* operand) {
+    line_ += prefix;
+    expression(operand, prefix == "-" ? kPostfix : kPrefix);
+  }
+
+  // Adds the parentheses that C compilers ask for, too.
+  void binary(const Expr* expr) {
+    const Precedence own = precedence(expr);
+    for (size_t at = 0; at < 2; at++) {
+      const Expr* operand = visible(expr->operands[at]);
+      Precedence least = at == 0 && own != kComparison ? own : static_cast<Precedence>(own + 1);
+      const bool is_run = at == 0 && operand->kind == Kind::kBinary && operand->text == expr->text;
+      if ((own == kBitwise || own == kShift) && !is_run) least = kPrefix;
+      if (own <= kAnd && !is_run) least = kComparison;
+      if (own == kComparison && operand->text == "!") least = kPostfix;
+      expression(operand, least);
+      if (at == 0) line_ += ' ' + expr->text + ' ';
+    }
+  }
+
+  void end_line(std::string_view ending) {
+    line_ += ending;
+    text_ += wrap_line(line_, depth_ * kIndent);
+    line_.clear();
+  }
+
+  void nested(const Block& block) {
+    depth_++;
+    statements(block);
+    depth_--;
+  }
+
+  void statements(const Block& block) {
+    for (const Stmt* one : block) statement(*one);
+  }
+
+  void simple(const Stmt& one) {
+    if (one.declares != nullptr) line_ += one.declares->type;
+    expression(one.expr);
+  }
+
+  void statement(const Stmt& one) {
+    switch (one.kind) {
+      case Form::kExpr: simple(one); return end_line(";");
+      case Form::kDeclare: return end_line(one.declares->type + one.declares->name + ';');
+      case Form::kComment: text_.append(depth_ * kIndent, ' ') += one.text + '\n'; return;
+      case Form::kBreak: return end_line("break;");
+      case Form::kContinue: return end_line("continue;");
+      case Form::kGoto: return end_line("goto " + one.text + ';');
+      case Form::kLabel: return end_line(one.text + ":;");
+      case Form::kReturn:
+        line_ += one.expr != nullptr ? "return " : "return";
+        if (one.expr != nullptr) expression(one.expr);
+        return end_line(";");
+      case Form::kIf: return conditional(one);
+      case Form::kSwitch: return choice(one);
+      case Form::kLoop: loop_header(one); break;
+      default: end_line(one.kind == Form::kDoWhile ? "do {" : "{");
+    }
+    nested(one.body);
+    if (one.kind != Form::kDoWhile) return end_line("}");
+    line_ += "} while (";
+    expression(one.expr);
+    end_line(");");
+  }
+
+  void conditional(const Stmt& first) {
+    for (const Stmt* link = &first; link != nullptr;) {
+      line_ += "if (";
+      expression(link->expr);
+      end_line(") {");
+      nested(link->body);
+      const Block& rest = link->otherwise;
+      link = rest.size() == 1 && rest[0]->kind == Form::kIf ? rest[0] : nullptr;
+      if (link != nullptr) line_ += "} else ";
+      if (link != nullptr || rest.empty()) continue;
+      end_line("} else {");
+      nested(rest);
+    }
+    end_line("}");
+  }
+
+  void choice(const Stmt& one) {
+    line_ += "switch (";
+    expression(one.expr);
+    end_line(") {");
+    for (const Arm& arm : one.arms) {
+      const bool has_braces =
+          std::ranges::any_of(arm.body, [](const Stmt* inner) { return inner->declares != nullptr; });
+      std::vector<std::string> heads;
+      for (const std::string& label : arm.labels) heads.push_back("case " + label + ':');
+      if (&arm == &one.arms.back()) heads.emplace_back("default:");
+      if (has_braces) heads.back() += " {";
+      for (const std::string& head : heads) end_line(head);
+      nested(arm.body);
+      if (!ends_in_jump(arm.body)) end_line(std::string(kIndent, ' ') + "break;");
+      if (has_braces) end_line("}");
+    }
+    end_line("}");
+  }
+
+  void loop_header(const Stmt& loop) {
+    const bool is_while = loop.expr != nullptr && loop.step.empty();
+    line_ += is_while ? "while (" : "for (";
+    if (loop.init != nullptr) simple(*loop.init);
+    if (!is_while) line_ += loop.expr != nullptr ? "; " : ";";
+    if (loop.expr != nullptr) expression(loop.expr);
+    if (!is_while) line_ += ';';
+    for (const Stmt* step : loop.step) {
+      line_ += step == loop.step[0] ? " " : ", ";
+      expression(step->expr);
+    }
+    end_line(") {");
+  }
+
+  std::string text_;
+  std::string line_;
+  size_t depth_ = 1;
+};
+
+// Just after the comma or operator that is nested least among those before `limit`; 0 if there is none.
+size_t best_break(std::string_view line, size_t limit) {
+  constexpr std::array<std::string_view, 7> kMarks{", ", "; ", "&& ", "|| ", "? ", ": ", "= "};
+  size_t best = 0;
+  int best_depth = 0;
+  int depth = 0;
+  for (size_t at = 0; at < line.size() && (at < limit || best == 0); at++) {
+    if (line[at] == '"') {
+      while (line[++at] != '"') at += line[at] == '\\' ? 1 : 0;
+    }
+    depth += line[at] == '(' || line[at] == '{' ? 1 : line[at] == ')' || line[at] == '}' ? -1 : 0;
+    const std::string_view before = line.substr(0, at + 1);
+    if (line[at] != ' ' || std::ranges::none_of(kMarks, [&](std::string_view mark) { return before.ends_with(mark); }))
+      continue;
+    // A break that leaves most of the line empty is a last resort.
+    const int cost = depth + (at < limit / 3 ? 3 : 0) + (before.ends_with("= ") ? 2 : 0);
+    if (best == 0 || cost <= best_depth) {
+      best = at + 1;
+      best_depth = cost;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string wrap_line(const std::string& line, size_t indent) {
+  std::string text;
+  std::string_view rest = line;
+  for (size_t margin = indent;; margin = indent + 2 * kIndent) {
+    const size_t room = std::max(kColumns, margin + kColumns / 3) - margin;
+    const size_t end = rest.size() > room ? best_break(rest, room + 1) : 0;
+    text.append(margin, ' ').append(end == 0 ? rest : rest.substr(0, end - 1)) += '\n';
+    if (end == 0) return text;
+    rest.remove_prefix(end);
+  }
+}
+
+std::string print_body(const Tree& tree) { return Printer().print(tree.body); }
+
+}  // namespace mic::emit::c

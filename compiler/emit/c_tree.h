@@ -1,0 +1,133 @@
+// The small part of C's syntax that function bodies need.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "emit/spelling.h"
+
+namespace mic::emit::c {
+
+struct Variable {
+  std::string type;  // As it stands before a name: "int64_t " or "Node *".
+  std::string name;  // Until names are given, a suggestion or nothing.
+  bool is_temporary = false;
+  bool is_parameter = false;
+  bool is_pinned = false;      // Its storage is needed, so no expression can stand in for it.
+  bool is_exposed = false;     // A call can change it.
+  Variable* lender = nullptr;  // It points into this one, which must stay in scope.
+  uint32_t reads = 0;
+  uint32_t writes = 0;
+};
+
+// What evaluating an expression may do, as bits.
+using Effects = uint8_t;
+inline constexpr Effects kReads = 1, kPanics = 2, kWrites = 4;
+
+struct Expr {
+  enum class Kind : uint8_t {
+    kAtom,
+    kVariable,
+    kCall,
+    kMember,
+    kIndex,
+    kDeref,
+    kAddress,
+    kUnary,
+    kCast,
+    kWiden,  // A cast that is printed only if C would give the operand a narrower type
+    kBinary,
+    kTernary,
+    kAssign,
+    kIncrement,
+  };
+  Kind kind = Kind::kAtom;
+  std::string text;
+  std::vector<Expr*> operands;
+  Variable* variable = nullptr;
+  Effects effects = 0;        // Its own, without its operands'.
+  bool is_narrow = false;     // C may give it a narrower type than Miri does, as with a literal.
+  bool is_unordered = false;  // A comparison of floats, which `not` does not simply turn around.
+};
+
+struct Stmt;
+using Block = std::vector<Stmt*>;
+
+struct Arm {
+  std::vector<std::string> labels;  // The last arm is also the default.
+  Block body;
+};
+
+struct Stmt {
+  enum class Kind : uint8_t {
+    kExpr,
+    kDeclare,
+    kComment,
+    kReturn,
+    kBreak,
+    kContinue,
+    kGoto,
+    kLabel,
+    kBlock,
+    kIf,
+    kSwitch,
+    kLoop,
+    kDoWhile
+  };
+  Kind kind = Kind::kExpr;
+  Expr* expr = nullptr;
+  std::string text;
+  Variable* declares = nullptr;  // kDeclare, or a kExpr that assigns it.
+  bool never_returns = false;
+  Block body;
+  Block otherwise;
+  std::vector<Arm> arms;
+  Stmt* init = nullptr;  // kLoop
+  Block step;
+  Block continues;  // Those of this loop.
+};
+
+// One function's nodes.
+class Tree {
+ public:
+  Variable* variable(Variable variable) { return &variables.emplace_back(std::move(variable)); }
+  Stmt* stmt(Stmt stmt) { return &stmts_.emplace_back(std::move(stmt)); }
+  Expr* expr(Expr expr) { return &exprs_.emplace_back(std::move(expr)); }
+
+  Expr* atom(std::string text, Effects effects = 0) { return expr({.text = std::move(text), .effects = effects}); }
+  Expr* use(Variable* variable) { return expr({.kind = Expr::Kind::kVariable, .variable = variable}); }
+  Expr* call(std::string name, std::vector<Expr*> arguments, Effects effects = 0);
+  Expr* member(Expr* base, std::string name);
+  Expr* deref(Expr* pointer);
+  Expr* address(Expr* place, bool may_change);
+  Expr* cast(std::string type, Expr* value);
+  Expr* widen(std::string type, Expr* value);
+  Expr* binary(std::string op, Expr* left, Expr* right);
+  Expr* negation(Expr* condition);
+  Stmt* assign(Expr* place, Expr* value);
+
+  std::deque<Variable> variables;
+  Block body;
+
+ private:
+  std::deque<Expr> exprs_;
+  std::deque<Stmt> stmts_;
+};
+
+// The variable whose own storage holds `place`, or null.
+Variable* storage_of(const Expr* place);
+// The variable that the statement assigns as a whole, or null.
+Variable* assigned_variable(const Stmt& statement);
+bool ends_in_jump(const Block& block);
+
+// Folds temporaries back into expressions, and gives conditionals and loops the forms a person would write.
+void tidy(Tree& tree);
+// Names each variable, and declares it in the innermost block that covers its uses.
+void declare_variables(Tree& tree, const NameScope& file_scope);
+std::string print_body(const Tree& tree);
+// Breaks a long line after its commas and loosest operators.
+std::string wrap_line(const std::string& line, size_t indent);
+
+}  // namespace mic::emit::c

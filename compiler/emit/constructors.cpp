@@ -1,0 +1,113 @@
+// Functions that build values, since C++ has neither compound literals nor designators.
+#include <fmt/format.h>
+
+#include "emit/unit.h"
+
+namespace mic::emit {
+namespace {
+
+// A constructor's parameters, and the statements that store them.
+class Parts {
+ public:
+  Parts(Unit& unit, std::string self) : unit_(unit), self_(std::move(self)), names_(&unit.names) {
+    names_.reserve("self");
+  }
+
+  void add(TypeId type, std::string_view wanted, const std::string& path) {
+    const std::string declarator = unit_.declarator(type);
+    const std::string name = names_.claim(wanted);
+    parameters_.push_back(declarator + name);
+    stores_ += fmt::format("    {}{} = {};\n", self_, path, name);
+  }
+
+  std::string definition(TypeId type, const std::string& name, const std::string& start) const {
+    const std::string parameters = parameters_.empty() ? "void" : fmt::format("{}", fmt::join(parameters_, ", "));
+    return fmt::format("static inline {0}{1}({2}) {{\n    {0}self{3};\n{4}    return self;\n}}\n",
+                       unit_.declarator(type), name, parameters, start, stores_);
+  }
+
+ private:
+  Unit& unit_;
+  std::string self_;
+  NameScope names_;
+  std::vector<std::string> parameters_;
+  std::string stores_;
+};
+
+std::string allocation(Unit& unit, TypeId type, std::string_view tag) {
+  const std::string shown = unit.layouts.is_capsule(type) ? "closure" : check::type_name(unit.checked, type);
+  return fmt::format(" = ({})mi_object_new(sizeof *self, {}, {})", unit.c_type(type), tag, string_literal(shown));
+}
+
+void add_fields(Unit& unit, Parts& parts, TypeId type, TypeId owner) {
+  const Layout& layout = unit.layouts.of(owner);
+  if (layout.parent) add_fields(unit, parts, type, layout.parent);
+  for (uint32_t at = 0; at < layout.fields.size(); at++) {
+    const Layout::Field& field = layout.fields[at];
+    parts.add(field.type, field.name ? std::string(text_of(field.name)) : fmt::format("part{}", at),
+              unit.field_path(type, owner, at));
+  }
+}
+
+}  // namespace
+
+std::string Unit::record_maker(TypeId type) {
+  return helper(type, "make", Section::kInlineHelpers, [&](const std::string& name) {
+    Parts parts(*this, "self.");
+    add_fields(*this, parts, type, type);
+    return parts.definition(type, name, "");
+  });
+}
+
+std::string Unit::object_maker(TypeId exact) {
+  return helper(exact, "new", Section::kInlineHelpers, [&](const std::string& name) {
+    Parts parts(*this, "self->");
+    add_fields(*this, parts, exact, exact);
+    return parts.definition(exact, name, allocation(*this, exact, class_tag(exact)));
+  });
+}
+
+std::string Unit::variant_maker(TypeId type, uint32_t variant) {
+  const Layout& layout = layouts.of(type);
+  const std::string kind = layout.is_option ? "Some" : "make_" + field_name(type, variant);
+  return helper(type, kind, Section::kInlineHelpers, [&](const std::string& name) {
+    Parts parts(*this, layout.is_pointer() ? "self->" : "self.");
+    const std::vector<TypeId>& payloads = layout.cases[variant];
+    for (uint32_t at = 0; at < payloads.size(); at++) {
+      parts.add(payloads[at], payloads.size() == 1 ? "value" : fmt::format("part{}", at),
+                payload_path(type, variant, at));
+    }
+    if (layout.is_pointer())
+      return parts.definition(type, name, allocation(*this, type, layout.is_option ? "0" : case_name(type, variant)));
+    if (layout.is_option) return parts.definition(type, name, ";\n    self.is_some = true");
+    return parts.definition(type, name, fmt::format(" = {{{}, {}}}", case_name(type, variant), zero_union(type)));
+  });
+}
+
+std::string Unit::items_maker(TypeId type, size_t count) {
+  const Layout& layout = layouts.of(type);
+  return helper(type, layout.length < 0 ? fmt::format("of_{}", count) : "of", Section::kInlineHelpers,
+                [&](const std::string& name) {
+                  const std::string start =
+                      layout.shape == Shape::kBuffer ? fmt::format(" = {}({})", buffer_maker(type), count) : "";
+                  Parts parts(*this, "self.");
+                  for (size_t at = 0; at < count; at++)
+                    parts.add(layout.element, fmt::format("item{}", at), fmt::format("items[{}]", at));
+                  return parts.definition(type, name, start);
+                });
+}
+
+std::string Unit::filler(TypeId array) {
+  const Layout& layout = layouts.of(array);
+  return helper(array, "filled", Section::kInlineHelpers, [&](const std::string& name) {
+    std::string start = layout.length == 0 ? " = " + zero_initialiser(array) : "";
+    if (layout.shape == Shape::kBuffer) start = fmt::format(" = {}({})", buffer_maker(array), layout.length);
+    const std::string item = layouts.of(layout.element).is_managed ? inc_ref(layout.element) + "(item)" : "item";
+    return fmt::format(
+        "static {0}{1}({2}item) {{\n    {0}self{3};\n    for (mi_Size i = 0; i < {4}; i++) self.items[i] = {5};\n    "
+        "return self;\n}}\n",
+        declarator(array), name, declarator(layout.element), start, layout.length, item);
+  });
+}
+
+}  // namespace mic::emit

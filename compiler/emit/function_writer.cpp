@@ -1,0 +1,178 @@
+#include "emit/function_writer.h"
+
+#include <fmt/format.h>
+
+namespace mic::emit {
+
+using mir::Op;
+using End = mir::Terminator::Kind;
+using Form = c::Stmt::Kind;
+using Role = mir::Function::Role;
+
+FunctionWriter::FunctionWriter(Unit& unit, mir::FunctionId id)
+    : unit_(unit),
+      program_(unit.program),
+      id_(id),
+      function_(program_.functions[id]),
+      variables_(function_.locals.size()) {}
+
+WrittenFunction FunctionWriter::write() {
+  for (const mir::LocalId parameter : function_.parameters()) variable(parameter)->is_parameter = true;
+  if (unit_.takes_line(id_))
+    line_parameter_ = tree_.variable({.type = "mi_Line ", .name = "line", .is_parameter = true});
+  tree_.body = sequence(mir::BlockId{0}, {});
+  c::tidy(tree_);
+  unit_.function_name(id_);
+  c::declare_variables(tree_, unit_.names);
+  std::string body = c::print_body(tree_);
+  if (function_.role == Role::kCatcher) {
+    body.insert(
+        0, "    mi_Catcher catcher;\n    mi_catch_enter(&catcher);\n    if (setjmp(catcher.jump) != 0) return true;\n");
+  }
+  return {header(), std::move(body)};
+}
+
+c::Variable* FunctionWriter::variable(mir::LocalId id) {
+  if (variables_[id.index] != nullptr) return variables_[id.index];
+  const mir::Local& local = function_.locals[id];
+  std::string type = unit_.declarator(local.type);
+  if (local.is_reference || local.is_view) type = (local.is_view ? "const " : "") + type + '*';
+  const bool is_temporary =
+      local.kind == mir::Local::Kind::kTemporary || (!function_.is_users && function_.role != Role::kSource);
+  return variables_[id.index] = tree_.variable({.type = std::move(type),
+                                                .name = std::string(text_of(local.name)),
+                                                .is_temporary = is_temporary && id.index >= function_.parameter_count,
+                                                .lender = local.lender ? variable(local.lender) : nullptr});
+}
+
+std::string FunctionWriter::header() {
+  std::vector<std::string> parameters;
+  for (const c::Variable& one : tree_.variables) {
+    if (one.is_parameter) parameters.push_back(one.type + one.name);
+  }
+  if (parameters.empty()) parameters.emplace_back("void");
+  return fmt::format("static {}{}({})", unit_.result_declarator(function_.result), unit_.function_name(id_),
+                     fmt::join(parameters, ", "));
+}
+
+c::Block FunctionWriter::sequence(mir::BlockId first, mir::BlockId stop) {
+  c::Block statements;
+  c::Block* const outer = std::exchange(block_, &statements);
+  for (mir::BlockId id = first; id; id = function_.blocks[id].end.exit) {
+    add_statements(function_.blocks[id]);
+    add_end(function_.blocks[id].end, stop);
+  }
+  block_ = outer;
+  return statements;
+}
+
+// An inc_ref goes into the expression that reads the value or hands it on, where there is one.
+void FunctionWriter::add_statements(const mir::Block& block) {
+  const std::vector<mir::Statement>& statements = block.statements;
+  for (size_t at = 0; at < statements.size(); at++) {
+    const mir::Statement& statement = statements[at];
+    span_ = statement.span;
+    const bool is_retained =
+        statement.op == Op::kRead && function_.locals[statement.result].ownership == mir::Local::Ownership::kOwned;
+    if (is_retained) {
+      add_result(statement,
+                 tree_.call(unit_.inc_ref(type_of(statement.result)), {place(statement.places[0])}, c::kReads));
+      at++;
+    } else if (statement.op == Op::kIncRef) {
+      pending_retains_.push_back(statement.operands[0].local());
+    } else {
+      // What is made unique must already count the holder that is about to be stored.
+      if (statement.op == Op::kUnshare) add_pending_retains();
+      add_statement(statement);
+    }
+  }
+}
+
+void FunctionWriter::add_pending_retains() {
+  for (const mir::LocalId local : std::exchange(pending_retains_, {}))
+    add_call(unit_.inc_ref(type_of(local)), {operand(local)});
+}
+
+void FunctionWriter::add_call(std::string name, std::vector<c::Expr*> arguments) {
+  add({.expr = tree_.call(std::move(name), std::move(arguments), c::kWrites)});
+}
+
+void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
+  span_ = end.span;
+  switch (end.kind) {
+    case End::kUnreachable:
+      if (c::ends_in_jump(*block_)) return;
+      add_call("mi_unreachable", {});
+      block_->back()->never_returns = true;
+      return;
+    case End::kReturn: return add_return(end.operand);
+    case End::kSwitch: return add_switch(end);
+    case End::kLoop: return add_loop(end);
+    case End::kBranch:
+      return add({.kind = Form::kIf,
+                  .expr = operand(end.operand),
+                  .body = sequence(end.targets[0], end.exit),
+                  .otherwise = sequence(end.targets[1], end.exit)});
+    case End::kJump: break;
+  }
+  if (end.targets[0] == stop) return;
+  const bool is_break = end.targets[0] == loops_.back().exit;
+  add({.kind = is_break ? Form::kBreak : Form::kContinue});
+  loops_.back().breaks += is_break ? 1 : 0;
+  if (!is_break) loops_.back().statement->continues.push_back(block_->back());
+}
+
+void FunctionWriter::add_return(mir::Operand result) {
+  if (function_.role == Role::kCatcher) add_call("mi_catch_leave", {});
+  c::Expr* value = result ? operand(result) : nullptr;
+  if (function_.role == Role::kEntry) {
+    const mir::Constant* status = program_.constant(result);
+    value = status != nullptr ? tree_.atom(std::to_string(static_cast<uint8_t>(status->integer)))
+                              : tree_.cast("uint8_t", value);
+  }
+  add({.kind = Form::kReturn, .expr = value});
+}
+
+void FunctionWriter::add_switch(const mir::Terminator& end) {
+  const TypeId type = type_of(end.operand);
+  const Layout& subject = layout(type);
+  const int breaks_before = loops_.empty() ? 0 : loops_.back().breaks;
+  std::vector<c::Arm> arms;
+  for (size_t at = 0; at < end.cases.size(); at++) {
+    c::Arm& arm = arms.emplace_back(c::Arm{.body = sequence(end.targets[at], end.exit)});
+    for (const uint32_t label : subject.is_option ? std::span<const uint32_t>() : end.cases[at].labels) {
+      if (subject.shape == Shape::kScalar) {
+        arm.labels.push_back(unit_.integer_literal(type, program_.constants[mir::ConstantId{label}].integer));
+      } else {
+        arm.labels.push_back(subject.shape == Shape::kObject ? unit_.class_tag(TypeId{label})
+                                                             : unit_.case_name(type, label));
+      }
+    }
+  }
+  // Inside a C `switch`, `break` would not leave the loop.
+  const bool leaves_loop = !loops_.empty() && loops_.back().breaks != breaks_before;
+  if (!subject.is_option && !leaves_loop)
+    return add({.kind = Form::kSwitch, .expr = tag(operand(end.operand), type), .arms = std::move(arms)});
+  c::Block rest = std::move(arms.back().body);
+  for (size_t at = arms.size() - 1; at-- > 0;) {
+    c::Expr* test = subject.is_option ? is_case(operand(end.operand), type, end.cases[at].labels[0]) : nullptr;
+    for (const std::string& label : arms[at].labels) {
+      c::Expr* one = tree_.binary("==", tag(operand(end.operand), type), tree_.atom(label));
+      test = test != nullptr ? tree_.binary("||", test, one) : one;
+    }
+    rest = {
+        tree_.stmt({.kind = Form::kIf, .expr = test, .body = std::move(arms[at].body), .otherwise = std::move(rest)})};
+  }
+  block_->push_back(rest[0]);
+}
+
+void FunctionWriter::add_loop(const mir::Terminator& end) {
+  c::Stmt* loop = tree_.stmt({.kind = Form::kLoop});
+  loops_.push_back({end.exit, end.step, loop});
+  loop->body = sequence(end.targets[0], end.step);
+  loop->step = sequence(end.step, end.targets[0]);
+  loops_.pop_back();
+  block_->push_back(loop);
+}
+
+}  // namespace mic::emit

@@ -1,0 +1,87 @@
+// Turns one instance into a C function, by walking its regions.
+#pragma once
+
+#include "emit/c_tree.h"
+#include "emit/unit.h"
+
+namespace mic::emit {
+
+struct WrittenFunction {
+  std::string header;
+  std::string body;
+};
+
+class FunctionWriter {
+ public:
+  FunctionWriter(Unit& unit, mir::FunctionId id);
+
+  WrittenFunction write();
+
+ private:
+  struct Loop {
+    mir::BlockId exit;
+    mir::BlockId step;
+    c::Stmt* statement;
+    int breaks = 0;
+  };
+
+  // function_writer.cpp
+  c::Variable* variable(mir::LocalId id);
+  std::string header();
+  c::Block sequence(mir::BlockId first, mir::BlockId stop);
+  void add_statements(const mir::Block& block);
+  void add_pending_retains();
+  void add_end(const mir::Terminator& end, mir::BlockId stop);
+  void add_return(mir::Operand result);
+  void add_switch(const mir::Terminator& end);
+  void add_loop(const mir::Terminator& end);
+  void add(c::Stmt statement) { block_->push_back(tree_.stmt(std::move(statement))); }
+  void add_call(std::string name, std::vector<c::Expr*> arguments);
+
+  // statements.cpp
+  void add_statement(const mir::Statement& statement);
+  void add_result(const mir::Statement& statement, c::Expr* value);
+  void add_buffer_operation(const mir::Statement& statement);
+  void add_long_aggregate(const mir::Statement& statement);
+  void add_ready_check(const mir::Statement& statement);
+  c::Expr* value_of(const mir::Statement& statement);
+  c::Expr* construction(const mir::Statement& statement);
+  c::Expr* call(const mir::Statement& statement);
+  c::Expr* runtime_call(const mir::Statement& statement);
+  c::Expr* format(const mir::Statement& statement);
+  std::vector<c::Expr*> given_operands(const mir::Statement& statement);
+
+  // expressions.cpp
+  c::Expr* operand(mir::Operand value);
+  // An operand whose count is handed on, with the inc_ref that was left for it.
+  c::Expr* given(mir::Operand value);
+  c::Expr* operand_address(mir::Operand value);
+  c::Expr* place(const mir::Place& where);
+  c::Expr* step(c::Expr* base, TypeId type, const mir::Step& step);
+  c::Expr* length(const mir::Place& where);
+  c::Expr* tag(c::Expr* value, TypeId type);
+  c::Expr* is_case(c::Expr* value, TypeId type, uint32_t variant);
+  c::Expr* unary(const mir::Statement& statement);
+  c::Expr* binary(const mir::Statement& statement);
+  c::Expr* integer_arithmetic(const mir::Statement& statement, TypeId type);
+  c::Expr* conversion(mir::Operand value, TypeId target);
+  c::Expr* line();
+
+  TypeId type_of(mir::Operand value) const { return program_.type_of(function_, value); }
+  TypeId type_of(const mir::Place& where) const { return program_.type_of(function_, where); }
+  const Layout& layout(TypeId type) { return unit_.layouts.of(type); }
+
+  Unit& unit_;
+  mir::Program& program_;
+  mir::FunctionId id_;
+  const mir::Function& function_;
+  c::Tree tree_;
+  std::vector<c::Variable*> variables_;
+  c::Variable* line_parameter_ = nullptr;
+  c::Block* block_ = nullptr;
+  std::vector<Loop> loops_;
+  Span span_;
+  std::vector<mir::LocalId> pending_retains_;
+};
+
+}  // namespace mic::emit

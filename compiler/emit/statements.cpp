@@ -1,0 +1,244 @@
+// MIR statements as C statements.
+#include <fmt/format.h>
+
+#include "emit/function_writer.h"
+
+namespace mic::emit {
+namespace {
+
+using mir::BufferOp;
+using mir::Op;
+using Form = c::Stmt::Kind;
+
+// A longer literal is stored item by item.
+constexpr size_t kMostItemArguments = 16;
+constexpr size_t kLongestPatternText = 1000;
+
+std::string pattern_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) escaped += letter == '%' ? "%%" : letter == '\0' ? "%0" : std::string(1, letter);
+  return escaped;
+}
+
+}  // namespace
+
+void FunctionWriter::add_statement(const mir::Statement& statement) {
+  switch (statement.op) {
+    case Op::kComment:
+      for (std::string& text : comment_lines(text_of(NameId{statement.index})))
+        add({.kind = Form::kComment, .text = std::move(text)});
+      return;
+    case Op::kWrite:
+    case Op::kPut: {
+      const TypeId type = type_of(statement.places[0]);
+      c::Expr* target = place(statement.places[0]);
+      c::Expr* value = given(statement.operands[0]);
+      if (statement.op == Op::kWrite && layout(type).is_managed)
+        return add_call(unit_.assigner(type), {tree_.address(target, true), value});
+      return block_->push_back(tree_.assign(target, value));
+    }
+    case Op::kDecRef: return add_call(unit_.dec_ref(type_of(statement.operands[0])), {operand(statement.operands[0])});
+    case Op::kUnshare:
+      return add_call(unit_.unsharer(type_of(statement.places[0])), {tree_.address(place(statement.places[0]), true)});
+    case Op::kPanic:
+      add_call("mi_panic", {operand(statement.operands[0]), line()});
+      block_->back()->never_returns = true;
+      return;
+    case Op::kSetReady:
+      return block_->push_back(tree_.assign(tree_.atom(unit_.ready_flag(statement.places[0].root.global())),
+                                            tree_.atom(statement.index != 0 ? "true" : "false")));
+    case Op::kCheckReady: return add_ready_check(statement);
+    case Op::kBuffer: return add_buffer_operation(statement);
+    case Op::kAggregate:
+      if (layout(type_of(statement.result)).element && statement.operands.size() > kMostItemArguments)
+        return add_long_aggregate(statement);
+      [[fallthrough]];
+    default: return add_result(statement, value_of(statement));
+  }
+}
+
+void FunctionWriter::add_result(const mir::Statement& statement, c::Expr* value) {
+  if (!statement.result)
+    return add({.expr = value, .never_returns = statement.op == Op::kCallRuntime && statement.takes_line});
+  if (function_.locals[statement.result].is_view) value = tree_.address(value, false);
+  if (value->variable == variable(statement.result)) return;
+  block_->push_back(tree_.assign(tree_.use(variable(statement.result)), value));
+}
+
+void FunctionWriter::add_ready_check(const mir::Statement& statement) {
+  const mir::GlobalId global = statement.places[0].root.global();
+  add_call("mi_check_ready", {tree_.atom(unit_.ready_flag(global), c::kReads),
+                              operand(program_.string(program_.globals[global].name)), line()});
+}
+
+void FunctionWriter::add_buffer_operation(const mir::Statement& statement) {
+  const TypeId type = type_of(statement.places[0]);
+  c::Expr* buffer = place(statement.places[0]);
+  std::vector<c::Expr*> arguments = given_operands(statement);
+  switch (statement.buffer_op()) {
+    case BufferOp::kCapacity: {
+      c::Expr* capacity = tree_.call("mi_buffer_capacity", {tree_.member(buffer, "items")}, c::kReads);
+      return add_result(statement, capacity);
+    }
+    case BufferOp::kSetLength:
+      return block_->push_back(tree_.assign(tree_.member(buffer, "length"), tree_.cast("mi_Size", arguments[0])));
+    case BufferOp::kMove:
+      tree_.address(buffer, true);
+      arguments.insert(arguments.begin(), tree_.member(buffer, "items"));
+      arguments.push_back(tree_.atom(fmt::format("sizeof({})", unit_.c_type(layout(type).element))));
+      return add_call("mi_move_items", std::move(arguments));
+    default:
+      add_call(statement.buffer_op() == BufferOp::kPush ? unit_.pusher(type) : unit_.reserver(type),
+               {tree_.address(buffer, true), arguments[0]});
+  }
+}
+
+void FunctionWriter::add_long_aggregate(const mir::Statement& statement) {
+  const TypeId type = type_of(statement.result);
+  c::Variable* whole =
+      tree_.variable({.type = unit_.declarator(type), .name = "items", .is_temporary = true, .is_pinned = true});
+  if (layout(type).shape == Shape::kBuffer) {
+    block_->push_back(
+        tree_.assign(tree_.use(whole),
+                     tree_.call(unit_.buffer_maker(type), {tree_.atom(std::to_string(statement.operands.size()))})));
+  }
+  for (size_t at = 0; at < statement.operands.size(); at++) {
+    c::Expr* item = tree_.member(tree_.use(whole), fmt::format("items[{}]", at));
+    block_->push_back(tree_.assign(item, given(statement.operands[at])));
+  }
+  add_result(statement, tree_.use(whole));
+}
+
+std::vector<c::Expr*> FunctionWriter::given_operands(const mir::Statement& statement) {
+  std::vector<c::Expr*> values;
+  values.reserve(statement.operands.size());
+  for (const mir::Operand value : statement.operands) values.push_back(given(value));
+  return values;
+}
+
+c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
+  const std::vector<mir::Operand>& operands = statement.operands;
+  switch (statement.op) {
+    case Op::kCopy: return given(operands[0]);
+    case Op::kRead:
+    case Op::kTake: return place(statement.places[0]);
+    case Op::kUnary: return unary(statement);
+    case Op::kBinary: return binary(statement);
+    case Op::kConvert: return conversion(operands[0], type_of(statement.result));
+    case Op::kCast: return tree_.cast(unit_.c_type(type_of(statement.result)), given(operands[0]));
+    case Op::kFormat: return format(statement);
+    case Op::kConcat:
+      return tree_.call(statement.index == 1 ? "mi_string_extend" : "mi_string_concat",
+                        {operand(operands[0]), operand(operands[1])}, statement.index == 1 ? c::kWrites : c::kReads);
+    case Op::kIsCase: return is_case(place(statement.places[0]), type_of(statement.places[0]), statement.index);
+    case Op::kLength: return length(statement.places[0]);
+    case Op::kCall: return call(statement);
+    case Op::kCallRuntime: return runtime_call(statement);
+    default: return construction(statement);
+  }
+}
+
+c::Expr* FunctionWriter::construction(const mir::Statement& statement) {
+  const TypeId type = type_of(statement.result);
+  std::vector<c::Expr*> parts = given_operands(statement);
+  switch (statement.op) {
+    case Op::kAggregate: {
+      std::string maker = layout(type).element ? unit_.items_maker(type, parts.size()) : unit_.record_maker(type);
+      return tree_.call(std::move(maker), std::move(parts));
+    }
+    case Op::kRepeat: return tree_.call(unit_.filler(type), std::move(parts), c::kReads);
+    case Op::kVariant:
+      return layout(type).shape == Shape::kNullable
+                 ? parts[0]
+                 : tree_.call(unit_.variant_maker(type, statement.index), std::move(parts));
+    case Op::kNew: return tree_.call(unit_.object_maker(type), std::move(parts));
+    case Op::kClosure: {
+      const TypeId capsule{statement.index};
+      c::Expr* object = parts.empty() ? tree_.address(tree_.atom(unit_.static_closure(capsule)), false)
+                                      : tree_.call(unit_.object_maker(capsule), std::move(parts));
+      return tree_.cast(unit_.c_type(type), object);
+    }
+    default: throw InternalError{"a statement has no C form"};
+  }
+}
+
+c::Expr* FunctionWriter::call(const mir::Statement& statement) {
+  const mir::Function& callee = program_.functions[statement.callee()];
+  const opt::Summary& summary = unit_.effects.of(statement.callee());
+  bool writes = summary.reaches_outside || !summary.writes.empty() || !statement.places.empty();
+  std::vector<c::Expr*> arguments;
+  for (const mir::LocalId id : callee.parameters()) {
+    const mir::Operand argument = statement.operands[id.index];
+    const mir::Local& parameter = callee.locals[id];
+    // A callee that owns an argument may free it, or change it in place.
+    const bool is_owned = parameter.ownership == mir::Local::Ownership::kOwned;
+    writes |= is_owned && argument.local();
+    if (argument.is_place()) {
+      arguments.push_back(tree_.address(place(statement.places[argument.index]), true));
+    } else {
+      arguments.push_back(parameter.is_view ? operand_address(argument)
+                          : is_owned        ? given(argument)
+                                            : operand(argument));
+    }
+  }
+  if (unit_.takes_line(statement.callee())) arguments.push_back(line());
+  const c::Effects effects = c::kReads | (summary.can_panic ? c::kPanics : 0) | (writes ? c::kWrites : 0);
+  return tree_.call(unit_.callee_name(statement.callee(), id_), std::move(arguments), effects);
+}
+
+c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
+  const std::string name(text_of(NameId{statement.index}));
+  std::vector<c::Expr*> arguments;
+  std::vector<std::string> parameters;
+  for (const mir::Operand argument : statement.operands) {
+    const mir::Place where = argument.is_place() ? statement.places[argument.index] : mir::Place{argument};
+    const TypeId type = type_of(where);
+    c::Expr* value = place(where);
+    c::Expr* const passed =
+        argument.is_place() || layout(type).shape == Shape::kArray ? tree_.address(value, argument.is_place()) : value;
+    arguments.push_back(layout(type).element ? tree_.member(value, "items") : passed);
+    parameters.push_back(argument.is_place() ? unit_.declarator(type) + '*' : unit_.c_type(type));
+  }
+  if (statement.takes_line) arguments.push_back(line());
+  unit_.names.reserve(name);
+  if (statement.is_foreign) {
+    if (parameters.empty()) parameters.emplace_back("void");
+    unit_.foreign_prototypes[name] = fmt::format(
+        "extern {}{}({});\n", unit_.result_declarator(type_of(statement.result)), name, fmt::join(parameters, ", "));
+  } else if (!name.starts_with("mi_")) {
+    unit_.headers.insert("<math.h>");
+  }
+  return tree_.call(name, std::move(arguments),
+                    statement.is_pure ? c::kReads | (statement.takes_line ? c::kPanics : 0) : c::kWrites);
+}
+
+c::Expr* FunctionWriter::format(const mir::Statement& statement) {
+  std::string pattern;
+  std::vector<c::Expr*> arguments{nullptr};
+  bool has_floats = false;
+  for (const mir::Operand part : statement.operands) {
+    const TypeId type = type_of(part);
+    const mir::Constant* constant = program_.constant(part);
+    if (constant != nullptr && constant->kind == mir::Constant::Kind::kString && !constant->name &&
+        pattern.size() + text_of(constant->text).size() < kLongestPatternText) {
+      pattern += pattern_text(text_of(constant->text));
+      continue;
+    }
+    c::Expr* value = operand(part);
+    if (check::is_integer(type)) {
+      const std::string wide = check::is_signed(type) ? "int64_t" : "uint64_t";
+      value = check::bit_width(type) == 64 ? tree_.widen(wide, value) : tree_.cast(wide, value);
+      pattern += check::is_signed(type) ? "%d" : "%u";
+    } else if (check::is_float(type)) {
+      has_floats = true;
+      pattern += check::bit_width(type) == 64 ? "%g" : "%f";
+    } else {
+      pattern += type == check::kBoolType ? "%b" : "%s";
+    }
+    arguments.push_back(value);
+  }
+  arguments[0] = tree_.atom(string_literal(pattern));
+  return tree_.call(has_floats ? "mi_format_floats" : "mi_format", std::move(arguments), c::kReads);
+}
+
+}  // namespace mic::emit

@@ -1,0 +1,166 @@
+// The C definition of each type.
+#include <fmt/format.h>
+
+#include "emit/unit.h"
+
+namespace mic::emit {
+namespace {
+
+std::string_view scalar_type(TypeId type) {
+  constexpr auto kNames = std::to_array<std::string_view>({"bool", "int64_t", "int8_t", "int16_t", "int32_t", "int64_t",
+                                                           "mi_i128", "uint8_t", "uint16_t", "uint32_t", "uint64_t",
+                                                           "mi_u128", "double", "float", "float", "double", "void *"});
+  return kNames[type.index - check::kBoolType.index];
+}
+
+// A trait or function value is any object at all.
+bool is_any_object(const check::Program& checked, TypeId type) {
+  const check::TypeDecl* declared = check::declaration_of(checked, type);
+  return checked.types[type].kind == check::TypeKind::kFunction ||
+         (declared != nullptr && declared->kind == check::TypeDecl::Kind::kTrait);
+}
+
+std::string_view tag_type(const check::TypeDecl& declared) {
+  auto least = int64_t{0};
+  auto greatest = static_cast<int64_t>(declared.variants.size() - 1);
+  for (const check::Variant& variant : declared.variants) {
+    least = std::min(least, variant.number.value_or(0));
+    greatest = std::max(greatest, variant.number.value_or(0));
+  }
+  if (least >= 0 && greatest <= UINT16_MAX) return greatest <= UINT8_MAX ? "uint8_t" : "uint16_t";
+  return least >= INT32_MIN && greatest <= INT32_MAX ? "int32_t" : "int64_t";
+}
+
+}  // namespace
+
+std::string Unit::c_type(TypeId type) {
+  const Layout& layout = layouts.of(type);
+  switch (layout.shape) {
+    case Shape::kUnit: return "mi_Unit";
+    case Shape::kScalar: return std::string(scalar_type(type));
+    case Shape::kString: return "mi_String";
+    case Shape::kNullable: return c_type(layout.cases[check::kSomeCase][0]);
+    default: declare(type); return layout.is_pointer() ? type_name(type) + " *" : type_name(type);
+  }
+}
+
+std::string Unit::declarator(TypeId type) {
+  const std::string spelled = c_type(type);
+  return spelled.ends_with('*') ? spelled : spelled + ' ';
+}
+
+void Unit::declare(TypeId type) {
+  if (!declared_.insert(type).second) return;
+  const std::string& name = type_name(type);
+  if (layouts.of(type).shape == Shape::kPlainEnum) {
+    section(Section::kTypeNames) +=
+        fmt::format("typedef {} {};\n", tag_type(*check::declaration_of(checked, type)), name);
+  } else if (is_any_object(checked, type)) {
+    section(Section::kTypeNames) += fmt::format("typedef mi_Object {};\n", name);
+  } else {
+    section(Section::kTypeNames) += fmt::format("typedef struct {0} {0};\n", name);
+  }
+  undefined_.push_back(type);
+}
+
+void Unit::define(TypeId type) {
+  const Layout& layout = layouts.of(type);
+  if (layout.shape <= Shape::kString || layout.shape == Shape::kNullable || is_any_object(checked, type) ||
+      !defined_.insert(type).second)
+    return;
+  declare(type);
+  const std::string body = layout.shape == Shape::kPlainEnum ? "" : members(type);
+  if (!layout.cases.empty() && !layout.is_option) define_cases(type);
+  if (!body.empty()) section(Section::kTypes) += fmt::format("struct {} {{\n{}}};\n\n", type_name(type), body);
+}
+
+void Unit::define_cases(TypeId type) {
+  const check::TypeDecl& declared = *check::declaration_of(checked, type);
+  std::vector<std::string> cases;
+  std::string& text = section(Section::kTypes);
+  for (uint32_t at = 0; at < declared.variants.size(); at++) {
+    const std::optional<int64_t> number = declared.variants[at].number;
+    cases.push_back(number ? fmt::format("{} = {}", case_name(type, at), *number) : case_name(type, at));
+    // An enumerator has to fit an `int`.
+    if (tag_type(declared) == "int64_t")
+      text += fmt::format("#define {} ({})\n", case_name(type, at), integer_literal(check::kIntType, *number));
+  }
+  text += tag_type(declared) == "int64_t" ? "\n" : fmt::format("enum {{\n    {}\n}};\n\n", fmt::join(cases, ",\n    "));
+}
+
+std::string Unit::members(TypeId type) {
+  const Layout& layout = layouts.of(type);
+  const auto member = [&](TypeId part, std::string_view name) {
+    if (!layouts.of(part).is_pointer()) define(part);
+    return fmt::format("    {}{};\n", declarator(part), name);
+  };
+  if (layout.shape == Shape::kBuffer)
+    return fmt::format("    {}*items;\n    mi_Size length;\n", declarator(layout.element));
+  if (layout.shape == Shape::kArray)
+    return member(layout.element, fmt::format("items[{}]", std::max<int64_t>(layout.length, 1)));
+  std::string text;
+  if (layout.parent) {
+    define(layout.parent);
+    text = fmt::format("    {} base;\n", type_name(layout.parent));
+  } else if (layout.is_pointer()) {
+    text = "    mi_Object header;\n";
+  } else if (layout.shape == Shape::kTagged) {
+    text = layout.is_option ? "    bool is_some;\n"
+                            : fmt::format("    {} tag;\n", tag_type(*check::declaration_of(checked, type)));
+  }
+  if (layout.is_option) return text + member(layout.cases[check::kSomeCase][0], "value");
+  if (!layout.cases.empty()) return text + union_members(type);
+  for (uint32_t at = 0; at < layout.fields.size(); at++) text += member(layout.fields[at].type, field_name(type, at));
+  return text.empty() ? "    mi_Unit unused;\n" : text;
+}
+
+std::string Unit::union_members(TypeId type) {
+  const Layout& layout = layouts.of(type);
+  std::string text = "    union {\n";
+  for (uint32_t variant = 0; variant < layout.cases.size(); variant++) {
+    const std::vector<TypeId>& payloads = layout.cases[variant];
+    std::string parts;
+    for (size_t at = 0; at < payloads.size(); at++) {
+      if (!layouts.of(payloads[at]).is_pointer()) define(payloads[at]);
+      parts += fmt::format("{}_{}; ", declarator(payloads[at]), at);
+    }
+    if (payloads.empty()) continue;
+    text += fmt::format("        {}{};\n", payloads.size() == 1 ? declarator(payloads[0]) : "struct { " + parts + "} ",
+                        field_name(type, variant));
+  }
+  return text + "    } as;\n";
+}
+
+const std::string& Unit::case_name(TypeId type, uint32_t variant) {
+  declare(type);
+  std::vector<std::string>& spelled = case_names_[type];
+  if (spelled.empty()) {
+    for (const check::Variant& one : check::declaration_of(checked, type)->variants) {
+      spelled.push_back(names.claim(fmt::format("{}_{}", type_name(type), one.name)));
+    }
+  }
+  return spelled[variant];
+}
+
+std::string Unit::payload_path(TypeId type, uint32_t variant, uint32_t field) {
+  declare(type);
+  if (layouts.of(type).is_option) return "value";
+  const std::string path = "as." + field_name(type, variant);
+  return layouts.of(type).cases[variant].size() == 1 ? path : fmt::format("{}._{}", path, field);
+}
+
+std::string Unit::field_path(TypeId type, TypeId owner, uint32_t field) {
+  declare(type);
+  std::string path;
+  for (; type != owner; type = layouts.of(type).parent) path += "base.";
+  return path + field_name(owner, field);
+}
+
+const std::string& Unit::class_tag(TypeId exact) {
+  return helper(exact, "class", Section::kTypes, [&](const std::string& name) {
+    class_tags_.push_back(name);
+    return std::string();
+  });
+}
+
+}  // namespace mic::emit

@@ -1,0 +1,192 @@
+// The C file being written. Asking for a name adds its definition, so the file holds nothing that is not used.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "check/relations.h"
+#include "emit/emit.h"
+#include "emit/spelling.h"
+#include "support/callback.h"
+#include "support/diagnostics.h"
+
+namespace mic::emit {
+
+using check::TypeId;
+using mono::Layout;
+using Shape = Layout::Shape;
+
+// In the order of the file.
+enum class Section : uint8_t {
+  kTypeNames,
+  kTypes,
+  kLines,
+  kData,
+  kPrototypes,
+  kInlineHelpers,
+  kHelpers,
+  kLibrary,
+  kUsersData,
+  kUsersPrototypes,
+  kUsersFunctions,
+};
+
+class Unit {
+ public:
+  Unit(const opt::Context& context, const opt::Effects& all_effects)
+      : program(context.program), checked(context.program.checked), layouts(context.layouts), effects(all_effects) {}
+
+  std::string& section(Section which) { return sections_[which]; }
+  // Writes the definitions that have only been named so far.
+  void finish();
+
+  // names.cpp
+  const std::string& type_name(TypeId type);
+  const std::string& function_name(mir::FunctionId id);
+  const std::string& field_name(TypeId owner, uint32_t field);
+  std::string module_name(check::ModuleId module) const;
+
+  // types.cpp
+  std::string c_type(TypeId type);
+  // The type as it stands before a name: "int64_t " or "Node *".
+  std::string declarator(TypeId type);
+  std::string result_declarator(TypeId type) { return type == check::kVoidType ? "void " : declarator(type); }
+  const std::string& case_name(TypeId type, uint32_t variant);
+  // The members that lead from an enum's value or cell to one payload.
+  std::string payload_path(TypeId type, uint32_t variant, uint32_t field);
+  // The members that lead from an object to a field of `owner`, which it is or extends.
+  std::string field_path(TypeId type, TypeId owner, uint32_t field);
+  const std::string& class_tag(TypeId exact);
+
+  // constants.cpp
+  std::string constant(mir::ConstantId id);
+  // A `static const` object with the value, whose address can be taken.
+  std::string constant_object(mir::ConstantId id);
+  std::string integer_literal(TypeId type, Int128 value);
+  std::string zero_initialiser(TypeId type);
+  std::string static_closure(TypeId capsule);
+  std::string global(mir::GlobalId id);
+  std::string ready_flag(mir::GlobalId id);
+  const std::set<mir::GlobalId>& used_globals() const { return used_globals_; }
+
+  // counting.cpp
+  std::string inc_ref(TypeId type);  // Gives its argument back.
+  std::string dec_ref(TypeId type);
+  std::string assigner(TypeId type);
+
+  // constructors.cpp
+  std::string record_maker(TypeId type);
+  std::string object_maker(TypeId exact);
+  std::string variant_maker(TypeId type, uint32_t variant);
+  std::string items_maker(TypeId type, size_t count);
+  std::string filler(TypeId array);
+
+  // buffers.cpp
+  std::string buffer_maker(TypeId type);
+  std::string item_finder(TypeId type);
+  std::string unsharer(TypeId type);
+  std::string reserver(TypeId type);
+  std::string pusher(TypeId type);
+
+  // arithmetic.cpp
+  std::string integer_operator(ast::BinaryOp op, TypeId type);
+  std::string integer_negator(TypeId type);
+  std::string saturator(TypeId integer_type);
+
+  // lines.cpp
+  // The anchor that a panic's line is counted from, and the count.
+  std::pair<std::string, uint32_t> line_of(mir::FunctionId function, Span span);
+  // Defines the anchors, and if asked the function that turns a line into its file.
+  void write_lines(bool needs_files);
+
+  // unit.cpp
+  bool takes_line(mir::FunctionId id) const { return takes_line_[id] != 0; }
+  void find_line_takers(const std::vector<mir::FunctionId>& functions);
+  // The name of a function that is about to be called from `caller`, or with none from a helper.
+  const std::string& callee_name(mir::FunctionId callee, mir::FunctionId caller = {});
+
+  mir::Program& program;
+  check::Program& checked;
+  mono::Layouts& layouts;
+  const opt::Effects& effects;
+  NameScope names;
+  std::set<std::string_view> headers;
+  std::map<std::string, std::string> foreign_prototypes;
+  // Functions that are called before their definition: those that the library or a helper calls, and the rest.
+  std::set<mir::FunctionId> early_callees;
+  std::set<mir::FunctionId> late_callees;
+  std::set<mir::FunctionId> written;
+
+ private:
+  using Writer = Callback<std::string(const std::string& name)>;
+
+  // The name of `type`'s helper of this kind. The first time, `write` gives its definition.
+  const std::string& helper(TypeId type, std::string_view kind, Section where, Writer write);
+  const std::string& once(const std::string& key, Callback<std::string()> make_name, Section where, Writer write);
+  // A helper that others may need before it is written, as when types hold one another.
+  const std::string& postponed_helper(TypeId type, std::string_view kind, std::string_view parameter,
+                                      std::string (Unit::*write_body)(TypeId, const std::string&));
+
+  // names.cpp
+  std::string spell_type(TypeId type);
+  std::string spell_function(const mir::Function& function);
+  std::string spell_source(check::FunctionId id, check::TypeList type_arguments);
+  std::string spell_capsule(TypeId type);
+
+  // types.cpp
+  void declare(TypeId type);
+  void define(TypeId type);
+  std::string members(TypeId type);
+  std::string union_members(TypeId type);
+  void define_cases(TypeId type);
+
+  // constants.cpp
+  std::string initialiser(mir::ConstantId id);
+  std::string items_initialiser(const mir::Constant& value);
+  std::string string_constant(NameId text, bool is_initialiser);
+  std::string zero_union(TypeId type);
+  std::string static_cell(TypeId type, uint32_t variant);
+
+  // counting.cpp
+  std::string for_each_part(TypeId type, const std::string& self, std::string (Unit::*operation)(TypeId));
+  std::string for_each_item(TypeId element, std::string_view items, std::string_view count,
+                            std::string (Unit::*operation)(TypeId));
+  std::string freer(TypeId type);
+  std::string write_class_switch(TypeId type, const std::string& name);
+  std::string write_destroyer(TypeId exact, const std::string& name);
+  std::string write_buffer_destroyer(TypeId type, const std::string& name);
+  bool needs_depth_guard(TypeId type);
+
+  // buffers.cpp
+  std::string grower(TypeId type);
+  std::string block_name(TypeId type) const;
+
+  struct Postponed {
+    TypeId type;
+    std::string name;
+    std::string header;
+    std::string (Unit::*write_body)(TypeId, const std::string&);
+  };
+  struct Anchor {
+    Position position;
+    std::string name;
+  };
+
+  std::map<Section, std::string> sections_;
+  std::deque<std::string> texts_;
+  HashMap<std::string, const std::string*> known_;
+  SideTable<TypeId, const std::string*> type_names_;
+  SideTable<mir::FunctionId, const std::string*> function_names_;
+  std::map<TypeId, std::vector<std::string>> field_names_;
+  std::map<TypeId, std::vector<std::string>> case_names_;
+  HashSet<TypeId> declared_;
+  HashSet<TypeId> defined_;
+  std::deque<TypeId> undefined_;
+  std::deque<Postponed> postponed_;
+  std::vector<std::string> class_tags_;
+  std::set<mir::GlobalId> used_globals_;
+  std::map<std::pair<FileId, mir::FunctionId>, Anchor> anchors_;
+  SideTable<mir::FunctionId, uint8_t> takes_line_;
+};
+
+}  // namespace mic::emit

@@ -1,0 +1,43 @@
+/* Hints to the C compiler. Each has a fallback that does nothing. */
+
+#if defined(__GNUC__)
+#define MI_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#else
+#define MI_LIKELY(condition) (condition)
+#endif
+
+#if defined(__GNUC__)
+#define MI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define MI_UNLIKELY(condition) (condition)
+#endif
+
+#if defined(__GNUC__)
+#define MI_NOINLINE __attribute__((noinline))
+#else
+#define MI_NOINLINE
+#endif
+
+#if defined(__GNUC__)
+#define MI_COLD __attribute__((cold))
+#else
+#define MI_COLD
+#endif
+
+#if defined(__GNUC__)
+#define MI_NORETURN __attribute__((noreturn))
+#elif defined(_MSC_VER)
+#define MI_NORETURN __declspec(noreturn)
+#else
+#define MI_NORETURN
+#endif
+
+/* Memory that the compiler's analysis must not follow into: a static value there has no count to reach zero. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define MI_OPAQUE __attribute__((noipa))
+#else
+#define MI_OPAQUE MI_NOINLINE
+#endif
+
+/* The value of `void`, where one has to be stored. */
+typedef uint8_t mi_Unit;

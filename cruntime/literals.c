@@ -1,0 +1,11 @@
+/* Strings as generated code writes them. */
+
+#define mi_text(ascii) mi_string_literal(ascii, sizeof(ascii) - 1, true)
+
+#define mi_utf8_text(text) mi_string_literal(text, sizeof(text) - 1, false)
+
+/* `text + more`. Takes over `text`, which grows in place if nothing else holds it. */
+static inline mi_String mi_string_extend(mi_String text, mi_String more) {
+    mi_string_append(&text, more);
+    return text;
+}

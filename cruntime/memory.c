@@ -1,0 +1,93 @@
+/* Allocation. A caller always knows the size of the block that it frees. */
+
+/* needs <stdio.h> */
+/* needs <stdlib.h> */
+static MI_NORETURN MI_COLD void mi_out_of_memory(void) {
+    mi_flush();
+    fputs("panic: out of memory\n", stderr);
+    _Exit(1);
+}
+
+/* needs <stdlib.h> */
+static void *mi_system_alloc(size_t size) {
+    void *block = malloc(size);
+    if (block == NULL) mi_out_of_memory();
+    return block;
+}
+
+/* Small blocks come from a free list for each multiple of 8 bytes. */
+enum { MI_LARGEST_POOLED = 256, MI_POOL_REFILL = 16384 };
+
+typedef struct mi_FreeBlock {
+    struct mi_FreeBlock *next;
+} mi_FreeBlock;
+
+static mi_FreeBlock *mi_pools[MI_LARGEST_POOLED / 8 + 1];
+
+static MI_NOINLINE mi_FreeBlock *mi_pool_refill(size_t block_size) {
+    char *page = (char *)mi_system_alloc(MI_POOL_REFILL);
+    mi_FreeBlock *first = NULL;
+    for (size_t end = MI_POOL_REFILL / block_size * block_size; end > 0; end -= block_size) {
+        mi_FreeBlock *block = (mi_FreeBlock *)(void *)(page + end - block_size);
+        block->next = first;
+        first = block;
+    }
+    return first;
+}
+
+/* The links are copied as bytes, because the same memory holds values of other types in between. */
+/* when pools */
+/* needs <string.h> */
+static inline void *mi_block_alloc(size_t size) {
+    if (size > MI_LARGEST_POOLED) return mi_system_alloc(size);
+    const size_t pool = (size + 7) / 8;
+    void *block = mi_pools[pool];
+    if (MI_UNLIKELY(block == NULL)) block = mi_pool_refill(pool * 8);
+    memcpy(&mi_pools[pool], block, sizeof block);
+    return block;
+}
+
+/* when pools */
+/* needs <stdlib.h> */
+/* needs <string.h> */
+static inline void mi_block_free(void *block, size_t size) {
+    if (size > MI_LARGEST_POOLED) {
+        free(block);
+    } else {
+        memcpy(block, &mi_pools[(size + 7) / 8], sizeof block);
+        mi_pools[(size + 7) / 8] = (mi_FreeBlock *)block;
+    }
+}
+
+/* unless pools */
+static inline void *mi_block_alloc(size_t size) { return mi_system_alloc(size); }
+
+/* unless pools */
+/* needs <stdlib.h> */
+static inline void mi_block_free(void *block, size_t size) {
+    (void)size;
+    free(block);
+}
+
+/* needs <stdlib.h> */
+/* needs <string.h> */
+static void *mi_block_realloc(void *block, size_t old_size, size_t size) {
+    void *moved;
+    if (old_size > MI_LARGEST_POOLED && size > MI_LARGEST_POOLED) {
+        moved = realloc(block, size);
+        if (moved == NULL) mi_out_of_memory();
+    } else {
+        moved = memcpy(mi_block_alloc(size), block, old_size < size ? old_size : size);
+        mi_block_free(block, old_size);
+    }
+    return moved;
+}
+
+/* unless leak-check */
+#define mi_alloc(size, type) ((void)(type), mi_block_alloc(size))
+
+/* unless leak-check */
+#define mi_free(block, size) mi_block_free(block, size)
+
+/* unless leak-check */
+#define mi_realloc(block, old_size, size) mi_block_realloc(block, old_size, size)

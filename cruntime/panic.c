@@ -1,0 +1,85 @@
+/* Panics, and catching them for `assert_panics`. */
+
+/* A line of the Miri source. The files' lines are numbered in one run. */
+typedef uint32_t mi_Line;
+
+/* Gives the file, and leaves the line within it. */
+static const char *mi_file_of(mi_Line *line);
+
+/* needs <setjmp.h> */
+typedef struct mi_Catcher {
+    jmp_buf jump;
+    struct mi_Catcher *outer;
+} mi_Catcher;
+
+static mi_Catcher *mi_catcher;
+
+static mi_String mi_caught;
+
+static void mi_catch_enter(mi_Catcher *catcher) {
+    catcher->outer = mi_catcher;
+    mi_catcher = catcher;
+}
+
+static void mi_catch_leave(void) { mi_catcher = mi_catcher->outer; }
+
+static mi_String mi_caught_message(void) {
+    const mi_String message = mi_caught;
+    mi_caught = mi_string_empty();
+    return message;
+}
+
+/* Returns only if nothing is there to catch the panic. */
+/* when catching */
+static void mi_throw(const char *bytes, size_t size) {
+    mi_Catcher *catcher = mi_catcher;
+    if (catcher == NULL) return;
+    mi_catch_leave();
+    mi_excuse_live_blocks();
+    mi_caught = mi_string_copy(bytes, size, false);
+    longjmp(catcher->jump, 1);
+}
+
+/* unless catching */
+#define mi_throw(bytes, size) ((void)0)
+
+/* needs <stdio.h> */
+/* needs <stdlib.h> */
+static MI_NORETURN MI_COLD void mi_panic_text(const char *bytes, size_t size, mi_Line line) {
+    const char *file = mi_file_of(&line);
+    mi_throw(bytes, size);
+    mi_flush();
+    fprintf(stderr, "%s:%lu: panic: ", file, (unsigned long)line);
+    if (size != 0) fwrite(bytes, 1, size, stderr);
+    fputc('\n', stderr);
+    _Exit(1);
+}
+
+#define mi_panic_literal(text, line) mi_panic_text(text, sizeof(text) - 1, line)
+
+static MI_NORETURN MI_COLD void mi_panic(mi_String message, mi_Line line) {
+    mi_panic_text(message.bytes, message.size, line);
+}
+
+/* needs <stdio.h> */
+static MI_NORETURN MI_COLD void mi_panic_index(int64_t index, int64_t length, mi_Line line) {
+    char text[96];
+    const int size = sprintf(text, "index %lld is out of bounds for length %lld", (long long)index, (long long)length);
+    mi_panic_text(text, (size_t)size, line);
+}
+
+static MI_NORETURN MI_COLD void mi_panic_division(mi_Line line) { mi_panic_literal("division by zero", line); }
+
+static MI_NORETURN MI_COLD void mi_panic_shift(mi_Line line) { mi_panic_literal("shift by a negative count", line); }
+
+static MI_NORETURN MI_COLD void mi_panic_not_ready(mi_String name, mi_Line line) {
+    mi_panic(mi_format("'%s' is used while it has no value", name), line);
+}
+
+static inline void mi_check_ready(bool is_ready, mi_String name, mi_Line line) {
+    if (MI_UNLIKELY(!is_ready)) mi_panic_not_ready(name, line);
+}
+
+/* Stands where control cannot get to, and C cannot tell. */
+/* needs <stdlib.h> */
+#define mi_unreachable() abort()
