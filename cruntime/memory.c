@@ -43,7 +43,7 @@ static inline void *mi_block_alloc(size_t size) {
     const size_t pool = (size + 7) / 8;
     void *block = mi_pools[pool];
     if (MI_UNLIKELY(block == NULL)) block = mi_pool_refill(pool * 8);
-    memcpy(&mi_pools[pool], block, sizeof block);
+    memcpy(&mi_pools[pool], block, sizeof(void *));
     return block;
 }
 
@@ -54,7 +54,7 @@ static inline void mi_block_free(void *block, size_t size) {
     if (size > MI_LARGEST_POOLED) {
         free(block);
     } else {
-        memcpy(block, &mi_pools[(size + 7) / 8], sizeof block);
+        memcpy(block, &mi_pools[(size + 7) / 8], sizeof(void *));
         mi_pools[(size + 7) / 8] = (mi_FreeBlock *)block;
     }
 }
