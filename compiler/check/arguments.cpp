@@ -22,12 +22,13 @@ class ArgumentChecker {
 
   std::vector<ast::ExprId> check(const ast::Call& call, TypeId expected) {
     const std::vector<Pairing> pairings = pair_up(call.arguments);
-    if (is_well_formed_) report_missing();
+
     // Type arguments are invariant, so those of a declared result are whatever is expected.
     const bool is_declared = cx_.types[signature_.result].kind == TypeKind::kNamed;
     if (is_declared && (signature_.may_stay_unknown || !payload_of(cx_.program, signature_.result))) {
       inference_.match_expected(cx_, signature_.result, expected);
     }
+    if (is_well_formed_) report_missing();
     for (const bool is_late : {false, true}) {
       if (is_late) settle_family();
       for (const Pairing& pairing : pairings) {
@@ -104,7 +105,8 @@ class ArgumentChecker {
       const Slot& slot = signature_.slots[i];
       if (given_[i] || slot.is_optional) continue;
       missing += count++ == 0 ? "" : ", ";
-      missing += slot.name ? fmt::format("'{}'", slot.name) : fmt::format("number {}", i + 1);
+      missing += slot.name ? fmt::format("'{}'", slot.name)
+                           : fmt::format("of type '{}'", cx_.show(inference_.apply(cx_, slot.type)));
     }
     if (count == 0) return;
     with_declaration(cx_.report(span_, kMissingArgument, signature_.name,
@@ -127,11 +129,11 @@ class ArgumentChecker {
     const bool widens =
         signature_.family != Family::kAny && !is_family_settled_ && cx_.types[pairing.slot->type].has_generics;
     if (!widens && !cx_.types[wanted].has_unknown) {
-      check_expr(cx_, pairing.argument, {wanted, true});
+      check_expr(cx_, pairing.argument, {wanted, true, signature_.is_reduce});
       require(pairing, wanted);
       return;
     }
-    const TypeId type = check_expr(cx_, pairing.argument, {widens ? TypeId{} : wanted});
+    const TypeId type = check_expr(cx_, pairing.argument, {widens ? TypeId{} : wanted, false, signature_.is_reduce});
     if (widens) widen(type);
     inference_.match(cx_, pairing.slot->type, type);
     postponed_.push_back(pairing);

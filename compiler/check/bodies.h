@@ -9,6 +9,7 @@ namespace mic::check {
 struct Expected {
   TypeId type;
   bool is_firm = false;
+  bool mixes_int_and_i32 = false;  // A lambda for `reduce` may write either for the other.
 };
 
 // expressions.cpp
@@ -37,6 +38,7 @@ bool is_beyond_int(const Context& cx, ast::ExprId expr);
 // Whether its type comes largely from what is expected of it.
 bool adapts_to_context(const Context& cx, ast::ExprId expr);
 TypeId check_number(Context& cx, ast::ExprId expr, const SignedLiteral& number, TypeId expected);
+TypeId check_string(Context& cx, Span span);
 TypeId check_regex(Context& cx, const ast::RegexLiteral& regex, Span span);
 TypeId check_format_string(Context& cx, const ast::FormatString& text);
 TypeId check_tuple(Context& cx, const ast::TupleLiteral& tuple, TypeId expected);
@@ -49,7 +51,7 @@ TypeId check_map(Context& cx, const ast::MapLiteral& map, Span span, TypeId expe
 
 // operators.cpp
 
-TypeId check_unary(Context& cx, const ast::Unary& unary, Span span);
+TypeId check_unary(Context& cx, const ast::Unary& unary, Span span, TypeId expected);
 TypeId check_binary(Context& cx, const ast::Binary& binary, Span span, TypeId expected);
 // `left op right` for a left operand that has been checked.
 TypeId check_compound(Context& cx, const ast::Assign& assign, Span span);
@@ -162,13 +164,13 @@ void check_global(Context& cx, GlobalId global);
 // Whether it never ends.
 bool check_while(Context& cx, const ast::While& loop);
 void check_for(Context& cx, const ast::For& loop);
-void check_forall(Context& cx, const ast::Forall& loop, Span span);
+void check_forall(Context& cx, const ast::Forall& loop);
 void check_loop_jump(Context& cx, Span span, bool is_break);
 
 // functions.cpp
 
 void check_function(Context& cx, FunctionId function);
-TypeId check_lambda(Context& cx, ast::ExprId expr, const ast::Lambda& lambda, TypeId expected);
+TypeId check_lambda(Context& cx, ast::ExprId expr, const ast::Lambda& lambda, Expected expected);
 void check_nested_function(Context& cx, ast::FunctionId syntax);
 void check_return(Context& cx, const ast::Return& statement, Span span);
 

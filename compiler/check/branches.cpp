@@ -97,8 +97,12 @@ TypeId join_branches(Context& cx, std::span<const Branch> branches) {
     for (const TypeId type : types) candidate = refine(cx.program, candidate, type);
     if (accepts_all(cx, candidate, types)) return candidate;
   }
-  if (accepts_all(cx, types[0], types)) return types[0];
-  if (accepts_all(cx, types[1], types)) return types[1];
+  // Beside `None` or `void` there may be only a branch whose value cannot exist.
+  if (types.size() == 2 && seen.contains(kUnknownType)) return types[0] == kUnknownType ? types[1] : types[0];
+  const auto is_effect = [](const Branch& branch) {
+    return branch.is_assignment || branch.type == kVoidType || branch.type == kNeverType;
+  };
+  if (std::ranges::all_of(branches, is_effect)) return kVoidType;
   report_disagreement(cx, branches);
   return kErrorType;
 }

@@ -48,7 +48,14 @@ std::optional<Signature> function_signature(Context& cx, const Target& target) {
                       .family = target.type_arguments ? Family::kAny : family_of(cx, callee.function)};
   const size_t given = callee.type_arguments.size();
   for (size_t i = 0; i < given; i++) signature.inference.add(function.generics[i], callee.type_arguments[i]);
-  if (function.kind == Function::Kind::kMethod) signature.given_count = signature.inference.fixed_count = given;
+  if (function.kind == Function::Kind::kMethod) {
+    signature.given_count = given;
+    // An enum never changes, so a call may see `Err("no")` as whichever Result its arguments suggest.
+    const bool is_enum = cx.program.type_decls[function.owner].kind == TypeDecl::Kind::kEnum;
+    signature.inference.fixed_count = is_enum ? 0 : given;
+    signature.inference.is_settled.assign(given, true);
+  }
+  signature.is_reduce = function.owner && cx.is_library(function.module) && signature.name == "reduce";
   if (!add_own_generics(cx, signature, std::span(function.generics).subspan(given), target, target.name.span))
     return std::nullopt;
   return signature;
@@ -171,6 +178,10 @@ TypeId check_call(Context& cx, ast::ExprId expr, const ast::Call& call, TypeId e
   made.arguments = check_arguments(cx, *signature, call, cx.tree[expr].span, expected);
   const FunctionId function = made.callee.function;
   if (function) made.callee.type_arguments = std::move(signature->inference.arguments);
+  if (function && made.receiver && cx.types[made.receiver_type].has_unknown) {
+    const TypeId self = cx.program.variables[cx.program.functions[function].self].type;
+    made.receiver_type = refine(cx.program, made.receiver_type, callee_type(cx.program, made.callee, self));
+  }
   const bool diverges = function && never_returns(cx, cx.program.functions[function]);
   return record_call(cx, expr, std::move(made), diverges ? kNeverType : signature->result);
 }

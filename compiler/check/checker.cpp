@@ -1,6 +1,8 @@
 // The order in which a program is checked.
 #include "check/checker.h"
 
+#include <algorithm>
+
 #include "check/bodies.h"
 #include "support/embedded.h"
 
@@ -97,7 +99,9 @@ void Checker::check_program(FileId entry, const std::string& project_root) {
 }
 
 bool Checker::are_declarations_sound() const {
-  return state_->cx.diagnostics.error_count() == state_->errors_in_functions;
+  const Context& cx = state_->cx;
+  return cx.diagnostics.error_count() == state_->errors_in_functions &&
+         std::ranges::none_of(cx.namespaces.values(), &Namespace::has_lost_names);
 }
 
 void Checker::check_body(FunctionId function) {

@@ -31,6 +31,7 @@ inline constexpr Error<NameId> kConstructorNotImported{"E0219", "the constructor
 inline constexpr Error<> kStatementBesideMain{"E0220",
                                               "a file with 'main' can hold only declarations at its top level"};
 inline constexpr Error<> kBadMain{"E0221", "'main' takes no parameters, and gives an integer or nothing"};
+inline constexpr Error<> kRegexNotImported{"E0222", "the methods of a Regex need its module"};
 
 inline constexpr Note<NameId> kDidYouMean{"did you mean '{}'?"};
 inline constexpr Note<Text> kAddUse{"add 'use {}'"};
@@ -143,12 +144,18 @@ inline constexpr Note<> kUnwrapIt{"an optional may be None: give a fallback afte
 inline constexpr Note<> kFormatIt{"make text of it with an f-string: f\"{{...}}\""};
 inline constexpr Note<> kCopyToList{"'List(...)' makes a List of an Array"};
 inline constexpr Note<> kEmptySet{"'{{}}' is a Map; an empty Set is 'Set<T>()'"};
+inline constexpr Note<Text> kArrayCannotGrow{
+    "an Array has a fixed size; to get a List, write its type, as in 'var xs [{}] = [...]'"};
+inline constexpr Note<Text> kWrapIt{"wrap it: '{}(...)'"};
+inline constexpr Note<> kTestOptional{"test it with 'is_some()', or look inside with 'if let Some(value) = ...'"};
+inline constexpr Note<> kMapError{"convert the error first, with 'map_err(...)'"};
+inline constexpr Note<Text> kHandleInstead{"handle it here instead, with 'let {}(value) = ... else' or 'match'"};
 inline constexpr Note<> kCallIt{"add '(...)' to call it"};
 inline constexpr Note<> kCompareIt{"nothing converts to 'bool': compare it, as in 'n != 0'"};
 inline constexpr Note<> kStructIsNoTraitValue{
     "only an object of a class can be a trait value; take a bounded type parameter instead"};
 inline constexpr Note<> kAnnotateUnknown{
-    "'_' is a part that nothing determined: write the type where the value is made"};
+    "'_' is a part that nothing determined; write the type where the value is made, as in 'var xs [int] = []'"};
 inline constexpr Note<Text, Text> kRangeOfType{"'{}' holds {}"};
 inline constexpr Note<Text, Text> kImplementTrait{"'{}' would need to implement '{}'"};
 inline constexpr Note<> kUseLogical{"use 'and', 'or' or '!=' for 'bool'"};
@@ -180,8 +187,7 @@ inline constexpr Note<Text> kBracketElements{"put the elements in brackets: '{}(
 inline constexpr Error<Text> kJumpOutsideLoop{"E0601", "'{}' is not inside a loop"};
 inline constexpr Error<Text> kNotIterable{"E0602", "cannot loop over a value of type '{}'"};
 inline constexpr Error<Text> kLoopVariables{"E0603", "too many loop variables: {}"};
-inline constexpr Error<> kBadForallRange{"E0604",
-                                         "'forall' runs over written ranges of integers, with 'int' variables"};
+inline constexpr Error<> kBadForallRange{"E0604", "'forall' runs only over written ranges of integers"};
 inline constexpr Error<Text> kMissingElse{"E0605", "this conditional gives '{}', so it needs an 'else'"};
 inline constexpr Error<Text, Text> kBranchesDisagree{"E0606", "this gives '{}', but an earlier branch gives '{}'"};
 inline constexpr Error<Text> kMissingValue{"E0607", "not every path gives the expected '{}'"};
@@ -199,6 +205,7 @@ inline constexpr Error<Text> kNotAPattern{"E0617", "'{}' is neither a variant no
 
 inline constexpr Note<> kLoopOverRange{"to count, loop over a range: '0..n'"};
 inline constexpr Note<> kEarlierBranch{"the earlier branch is here"};
+inline constexpr Note<> kEndWithOk{"end it with 'Ok(())'"};
 inline constexpr Note<> kPathEndsHere{"a path ends here without a value"};
 inline constexpr Note<Text> kDeclareResult{"write the result type after the parameters: '{}'"};
 inline constexpr Note<> kAddArms{"add an arm for each, or a final '_' arm"};
@@ -221,8 +228,17 @@ inline constexpr Warning<NameId, NameId> kDeprecated{"W0210", "'{}' is deprecate
 inline constexpr Warning<> kMustUseKeyword{"W0211", "the keyword 'must_use' is deprecated; write '@must_use'"};
 inline constexpr Warning<> kStatementNotRun{"W0212", "the statements of an imported module are not run"};
 inline constexpr Warning<NameId> kBindsVariantName{"W0213", "'{}' matches anything here, and binds it"};
+inline constexpr Warning<NameId> kConstantReadsVariable{
+    "W0214", "constants are computed first, so this reads '{}' before it has a value"};
+inline constexpr Warning<NameId> kMissingFormatMark{"W0215", "'{{{}}}' is plain text in this string"};
+inline constexpr Warning<> kNegativeIndex{"W0216", "a negative index always panics"};
+inline constexpr Warning<NameId> kParameterCopyChanged{"W0217", "this changes only the function's own copy of '{}'"};
 
 inline constexpr Note<NameId> kUnderscoreIt{"remove it, or call it '_{}'"};
+inline constexpr Note<> kUseLet{"declare the constant with 'let' instead"};
+inline constexpr Note<> kAddFormatMark{
+    "put 'f' before the opening quote to show the variable, or write '\\{{' for a brace"};
+inline constexpr Note<> kCountFromEnd{"count from 'length()', or use 'last()'"};
 inline constexpr Note<> kSubtractOne{"to count down, write '-= 1'"};
 inline constexpr Note<> kCaptureAnObject{"a closure copies what it captures; to keep state, capture an object"};
 

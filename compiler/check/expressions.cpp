@@ -26,7 +26,7 @@ TypeId check_kind(Context& cx, ast::ExprId id, Expected wish) {
                         [&](const ast::FloatLiteral&) { return kErrorType; },
                         [&](const ast::BoolLiteral&) { return kBoolType; },
                         [&](const ast::NoneLiteral&) { return check_none(cx, id, expected); },
-                        [&](const ast::StringLiteral&) { return known_type(program, Known::kString); },
+                        [&](const ast::StringLiteral&) { return check_string(cx, span); },
                         [&](const ast::BytesLiteral& literal) {
                           const TypeId size = cx.types.value(static_cast<int64_t>(text_of(literal.bytes).size()));
                           return known_type(program, Known::kArray, {primitive(TypeKind::kU8), size});
@@ -49,12 +49,12 @@ TypeId check_kind(Context& cx, ast::ExprId id, Expected wish) {
                         [&](const ast::Index& index) { return check_index(cx, index); },
                         [&](const ast::Call& call) { return check_call(cx, id, call, expected); },
                         [&](const ast::Cast& cast) { return check_cast(cx, cast, span); },
-                        [&](const ast::Unary& unary) { return check_unary(cx, unary, span); },
+                        [&](const ast::Unary& unary) { return check_unary(cx, unary, span, expected); },
                         [&](const ast::Binary& binary) { return check_binary(cx, binary, span, expected); },
                         [&](const ast::Range& range) { return check_range(cx, range, expected); },
                         [&](const ast::Assign& assign) { return check_assign(cx, assign, span); },
                         [&](const ast::Try& attempt) { return check_try(cx, attempt, span); },
-                        [&](const ast::Lambda& lambda) { return check_lambda(cx, id, lambda, expected); },
+                        [&](const ast::Lambda& lambda) { return check_lambda(cx, id, lambda, wish); },
                         [&](const ast::If& conditional) { return check_if(cx, conditional, span, wish); },
                         [&](const ast::Match& match) { return check_match(cx, match, span, wish); },
                     },

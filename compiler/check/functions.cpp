@@ -53,6 +53,17 @@ void check_body(Context& cx, FunctionId id, TypeId result, TypeId hint = {}) {
   function.has_errors = cx.diagnostics.error_count() != earlier_errors;
 }
 
+void adopt_integer_types(Context& cx, Function& lambda, const Type& wanted) {
+  const auto is_either = [](TypeId type) { return type == kIntType || type == primitive(TypeKind::kI32); };
+  const auto adopt = [&](TypeId& written, TypeId other) {
+    if (is_either(written) && is_either(other)) written = other;
+  };
+  if (lambda.parameters.size() != wanted.parameters().size()) return;
+  for (size_t i = 0; i < lambda.parameters.size(); i++)
+    adopt(cx.program.variables[lambda.parameters[i]].type, wanted.arguments[i]);
+  adopt(lambda.result, wanted.result());
+}
+
 // At the top level and in a `main` without a result, a value is the exit status.
 bool may_return_status(Context& cx) {
   const FunctionId function = cx.frame().function;
@@ -69,12 +80,13 @@ void check_function(Context& cx, FunctionId id) {
   check_body(cx, id, function.result);
 }
 
-TypeId check_lambda(Context& cx, ast::ExprId expr, const ast::Lambda& lambda, TypeId expected) {
+TypeId check_lambda(Context& cx, ast::ExprId expr, const ast::Lambda& lambda, Expected expected) {
   const FunctionId id = add_function(cx, lambda.function, Function::Kind::kLambda);
   cx.program.meaning_of.set(expr, LambdaRef{id});
   resolve_signature(cx, id);
   Function& function = cx.program.functions[id];
-  const Type& wanted = cx.types[expected ? without_options(cx, expected) : kUnknownType];
+  const Type& wanted = cx.types[expected.type ? without_options(cx, expected.type) : kUnknownType];
+  if (expected.mixes_int_and_i32 && wanted.kind == TypeKind::kFunction) adopt_integer_types(cx, function, wanted);
   TypeId hint = wanted.kind == TypeKind::kFunction && wanted.index == 0 ? wanted.result() : TypeId{};
   if (!cx.tree[lambda.function].result) function.result = hint && !cx.types[hint].has_unknown ? hint : TypeId{};
   check_body(cx, id, function.result, hint);

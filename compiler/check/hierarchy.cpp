@@ -149,14 +149,14 @@ class Inheritance {
   void check_class_method(TypeId above, FunctionId id) {
     const Function& method = program_.functions[id];
     const Callee base = inherited(above, id, {});
-    const Callee nearest = *find_method(program_, type_, method.name);
+    const Callee nearest = method.is_abstract ? *find_method(program_, type_, method.name) : base;
     if (program_.functions[nearest.function].is_abstract && is_concrete()) return report_missing(base);
     const auto own = declaration_.method_named.find(method.name);
     const bool is_exempt = method.name == words().init || method.name == words().drop ||
                            (cx_.syntax_of(id).visibility == ast::Visibility::kPrivate && !method.is_abstract);
     if (is_exempt) return;
     // An abstract method may also get its body from a trait's default.
-    if (own == declaration_.method_named.end() && (!method.is_abstract || nearest.function == id)) return;
+    if (own == declaration_.method_named.end() && nearest.function == id) return;
     const Callee actual = own != declaration_.method_named.end() ? inherited(type_, own->second, {}) : nearest;
     const Function& overrider = program_.functions[actual.function];
     if (overrider.kind == Function::Kind::kStatic && method.kind == Function::Kind::kStatic) return;

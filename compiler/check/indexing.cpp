@@ -62,8 +62,8 @@ TypeId check_key(Context& cx, const ast::Index& index, TypeId map) {
     cx.report(cx.tree[index.base].span, kNotIndexable, cx.show(map), "sliced");
     return kErrorType;
   }
-  check_against(cx, index.index, key);
-  return cx.types[map].arguments[1];
+  const bool is_sound = check_against(cx, index.index, key) != kErrorType;
+  return is_sound || key != kUnknownType ? cx.types[map].arguments[1] : kErrorType;
 }
 
 }  // namespace
@@ -92,7 +92,12 @@ TypeId check_index(Context& cx, const ast::Index& index) {
   }
   if (slices) return check_slice(cx, index, base, element);
   if (!element) return check_mixed_tuple(cx, index, base);
-  if (const std::optional<int64_t> length = fixed_length(cx, base)) check_bound(cx, index.index, *length - 1, base);
+  if (const std::optional<int64_t> length = fixed_length(cx, base)) {
+    check_bound(cx, index.index, *length - 1, base);
+  } else if (const std::optional<SignedLiteral> number = signed_literal(cx, index.index);
+             number && evaluate(cx, index.index)->value < 0) {
+    cx.report(cx.tree[index.index].span, kNegativeIndex).help(kCountFromEnd);
+  }
   return element;
 }
 

@@ -11,6 +11,14 @@ bool occurs_in(const Context& cx, const Signature& signature, GenericId generic)
          std::ranges::any_of(signature.slots, [&](const Slot& slot) { return mentions(cx, slot.type, generic); });
 }
 
+// In `<C extends Iterable<T>, T>`, the argument for `C` gives that for `T`.
+void learn_from_bounds(Context& cx, Inference& inference) {
+  for (size_t i = inference.fixed_count; i < inference.generics.size(); i++) {
+    const TypeId bound = cx.program.generics[inference.generics[i]].bound;
+    if (bound && inference.arguments[i] != kUnknownType) inference.match(cx, bound, inference.arguments[i]);
+  }
+}
+
 bool has_error(const Signature& signature) {
   return signature.result == kErrorType ||
          std::ranges::find(signature.slots, kErrorType, &Slot::type) != signature.slots.end();
@@ -84,6 +92,7 @@ TypeId finish_inference(Context& cx, Signature& signature, Span span, TypeId exp
   Inference& inference = signature.inference;
   if (inference.generics.empty()) return signature.result;
   inference.match_expected(cx, signature.result, expected);
+  learn_from_bounds(cx, inference);
   for (size_t i = inference.fixed_count; i < inference.generics.size(); i++) {
     TypeId& argument = inference.arguments[i];
     if (argument != kUnknownType || inference.is_settled[i] || signature.may_stay_unknown) continue;

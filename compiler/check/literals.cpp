@@ -75,6 +75,19 @@ TypeId check_number(Context& cx, ast::ExprId expr, const SignedLiteral& number, 
   return set_type(cx, number.literal, check_integer(cx, cx.tree[expr].span, number, wanted));
 }
 
+TypeId check_string(Context& cx, Span span) {
+  const Text written = cx.text(span);
+  const size_t open = written.find('{');
+  const size_t close = written.find('}', open);
+  if (close != Text::npos && (written[0] == '"' || written[0] == '\'') && written[open - 1] != '\\' &&
+      !cx.in_library()) {
+    const NameId name = intern(written.substr(open + 1, close - open - 1));
+    if (std::holds_alternative<VariableId>(find_name(cx, name, span)))
+      cx.report(span, kMissingFormatMark, name).help(kAddFormatMark);
+  }
+  return known_type(cx.program, Known::kString);
+}
+
 TypeId check_regex(Context& cx, const ast::RegexLiteral& regex, Span span) {
   if (const auto fault = regex_error(text_of(regex.pattern), text_of(regex.flags))) cx.report(span, kBadRegex, *fault);
   return known_type(cx.program, Known::kRegex);
@@ -114,7 +127,9 @@ TypeId check_elements(Context& cx, std::span<const ast::ExprId> elements, TypeId
   size_t open = 0;
   for (; open < elements.size() && cx.types[common].has_unknown; open++) {
     const TypeId type = check_expr(cx, elements[open], {common});
-    common = type == kErrorType ? type : refine_to_accept(cx.program, common, type);
+    // An expected optional may be filled in by a plain value; the `None` of an earlier element may not.
+    if (open == 0) common = refine_to_accept(cx.program, common, type);
+    common = type == kErrorType ? type : refine(cx.program, common, type);
   }
   for (const ast::ExprId element : elements.first(open)) require_assignable(cx, element, common);
   for (const ast::ExprId element : elements.subspan(open)) check_against(cx, element, common);

@@ -82,11 +82,7 @@ void check_for(Context& cx, const ast::For& loop) {
   check_loop_body(cx, loop.body);
 }
 
-void check_forall(Context& cx, const ast::Forall& loop, Span span) {
-  if (loop.is_gpu) {
-    cx.report(span, kUnsupported, "'gpu forall'");
-    return;
-  }
+void check_forall(Context& cx, const ast::Forall& loop) {
   for (const ast::ExprId iterable : loop.iterables) {
     const TypeId type = check_expr(cx, iterable);
     const bool is_range = cx.tree[iterable].is<ast::Range>();

@@ -88,6 +88,23 @@ void check_visible(Context& cx, FunctionId id, TypeId receiver, ast::Name name) 
   check_visible(cx, cx.syntax_of(id).visibility, method.owner, receiver, name, method.span);
 }
 
+// What the built-in types keep private is no part of the language, so users are not told of it.
+bool is_hidden(const Context& cx, ast::Visibility visibility, TypeDeclId owner) {
+  return visibility == ast::Visibility::kPrivate && !cx.in_library() &&
+         cx.program.type_decls[owner].known != Known::kNone;
+}
+
+// A literal makes a Regex without its module, but only a program that imports that has its methods.
+void require_regex_module(Context& cx, const TypeDecl& regex, Span span) {
+  bool is_imported = cx.in_library();
+  for (Import& import : cx.imports.values()) {
+    if (import.module != regex.module) continue;
+    is_imported = is_imported || !cx.is_library(import.importer);
+    import.is_used = import.is_used || import.importer == cx.here.module;
+  }
+  if (!is_imported) cx.report(span, kRegexNotImported).help(kAddUse, cx.program.modules[regex.module].path);
+}
+
 // In a type's own code its private method wins over a subclass's method of that name, which does not override it.
 std::optional<Callee> find_callable(Context& cx, TypeId receiver, NameId name) {
   if (const TypeId own = cx.here.owner ? ancestor(cx.program, receiver, cx.here.owner) : TypeId{};
@@ -99,7 +116,10 @@ std::optional<Callee> find_callable(Context& cx, TypeId receiver, NameId name) {
       return find_method(cx.program, own, name);
     }
   }
-  return find_method(cx.program, receiver, name);
+  std::optional<Callee> callee = find_method(cx.program, receiver, name);
+  if (callee && is_hidden(cx, cx.syntax_of(callee->function).visibility, cx.program.functions[callee->function].owner))
+    callee.reset();
+  return callee;
 }
 
 // A tuple of one type has the methods of Queryable, as an Array implements them.
@@ -138,6 +158,7 @@ Target method_target(Context& cx, const ast::Member& member, TypeId receiver, Ca
         .note(method.span, kDeclaredHere, method.name);
   }
   const TypeDecl* declaration = declaration_of(cx.program, receiver);
+  if (known_of(cx.program, receiver) == Known::kRegex) require_regex_module(cx, *declaration, member.name.span);
   if (declaration != nullptr && declaration->kind == TypeDecl::Kind::kTrait)
     check_trait_value_call(cx, method, member.name);
   return call_target(cx, member.name,
@@ -174,7 +195,7 @@ Target instance_member(Context& cx, ast::ExprId expr, const ast::Member& member,
     if (std::optional<Callee> callee = find_callable(cx, receiver, name.id))
       return method_target(cx, member, receiver, std::move(*callee));
   }
-  if (!found) {
+  if (!found || is_hidden(cx, found->member.visibility, cx.types[found->owner].declaration())) {
     report_unknown_member(cx, base, name);
     return {};
   }
@@ -295,7 +316,7 @@ Target static_member(Context& cx, TypeId type, ast::Name name) {
     check_visible(cx, callee->function, type, name);
     return call_target(cx, name, {.callee = std::move(*callee)});
   }
-  if (callee || (found && found->member.kind == Member::Kind::kField)) {
+  if (callee || (found && found->member.kind == Member::Kind::kField && declaration->known == Known::kNone)) {
     cx.report(name.span, kInstanceOnType, name.id, text_of(declaration->name));
   } else if (name.id == words().from_int && is_numbered_enum(cx, type)) {
     return {.kind = Kind::kCall, .type = type, .name = name, .call = {.kind = Call::Kind::kFromInt}};

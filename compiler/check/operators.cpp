@@ -161,8 +161,9 @@ void check_early_return(Context& cx, TypeId failure, Span span) {
   if (frame.function && !frame.result) return frame.returns.push_back({failure, span});
   const std::string shown =
       known == Known::kOption ? "None" : fmt::format("Err({})", cx.show(cx.types[failure].arguments[1]));
+  const Text success = known == Known::kOption ? "Some" : "Ok";
   if (!frame.function) {
-    cx.report(span, kTryCannotReturn, shown, "but it is outside every function");
+    cx.report(span, kTryCannotReturn, shown, "but it is outside every function").help(kHandleInstead, success);
     return;
   }
   const TypeId result = frame.result;
@@ -171,15 +172,18 @@ void check_early_return(Context& cx, TypeId failure, Span span) {
       is_assignable(cx.program, cx.types[failure].arguments.back(), cx.types[result].arguments.back());
   if (is_accepted || result == kErrorType) return;
   const Function& function = cx.program.functions[frame.function];
-  cx.report(span, kTryCannotReturn, shown, fmt::format("but the function gives '{}'", cx.show(result)))
-      .note(function.span, kFunctionHere);
+  Diagnostic& error =
+      cx.report(span, kTryCannotReturn, shown, fmt::format("but the function gives '{}'", cx.show(result)))
+          .note(function.span, kFunctionHere);
+  known_of(cx.program, result) == known ? error.help(kMapError) : error.help(kHandleInstead, success);
 }
 
 }  // namespace
 
-TypeId check_unary(Context& cx, const ast::Unary& unary, Span span) {
+TypeId check_unary(Context& cx, const ast::Unary& unary, Span span, TypeId expected) {
   if (unary.op == UnaryOp::kAwait) return check_await(cx, unary.operand, span);
-  const TypeId operand = check_expr(cx, unary.operand);
+  const bool is_sign = unary.op == UnaryOp::kNegate || unary.op == UnaryOp::kPlus;
+  const TypeId operand = check_expr(cx, unary.operand, {is_sign ? without_options(cx, expected) : TypeId{}});
   if (unary.op == UnaryOp::kSpawn) {
     cx.report(span, kUnsupported, "'spawn'");
     return kErrorType;

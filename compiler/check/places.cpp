@@ -169,14 +169,22 @@ void spread_write_through(Context& cx) {
 
 void warn_if_lost(Context& cx, const PossibleChange& change) {
   const Place& place = change.place;
-  if (place.crosses_object || change.gives_value || can_write_through(cx, place, change.caller)) return;
+  if (place.crosses_object || change.gives_value) return;
   if (place.root) {
     const Variable& root = cx.program.variables[place.root];
-    const bool is_copy =
-        root.kind == Kind::kLoop || root.kind == Kind::kPattern || (root.kind == Kind::kParameter && !root.is_out);
+    const bool is_copy = root.kind == Kind::kLoop || root.kind == Kind::kPattern;
     if (!is_copy || root.owner != change.caller || cx.facts[place.root].last_use > change.call.end) return;
   }
   cx.report(change.call, kChangeLost, cx.text(cx.tree[place.root_expr].span));
+}
+
+// A lambda or nested function is called as a value, and such a call stores nothing back.
+void warn_if_inner_parameter(Context& cx, const PossibleChange& change) {
+  const Place& place = change.place;
+  if (!place.root || place.crosses_object || can_write_through(cx, place, change.caller)) return;
+  const Variable& root = cx.program.variables[place.root];
+  if (root.kind != Kind::kParameter || root.is_out || root.owner != change.caller) return;
+  cx.report(change.call, kParameterCopyChanged, root.name).help(kUseOutOrCopy, root.name);
 }
 
 void check_change(Context& cx, const PossibleChange& change) {
@@ -198,6 +206,7 @@ void check_change(Context& cx, const PossibleChange& change) {
     warn_if_lost(cx, change);
   }
   warn_if_captured(cx, place, change.caller, change.call);
+  warn_if_inner_parameter(cx, change);
 }
 
 void warn_of_function_value(Context& cx, FunctionId id, Span span) {

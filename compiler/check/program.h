@@ -185,7 +185,8 @@ struct Call {
   Kind kind = Kind::kFunction;
   Callee callee;
   ast::ExprId receiver;
-  TypeId receiver_type;  // Differs from the receiver's own for a tuple, which borrows the methods of an Array.
+  TypeId
+      receiver_type;  // Differs from the receiver's own for a tuple, seen as an Array, or to fill in an unknown part.
   uint32_t variant = 0;
   // One for each parameter, in the parameters' order. Nothing where the default applies.
   std::vector<ast::ExprId> arguments;

@@ -235,6 +235,7 @@ std::optional<Callee> find_method(Program& program, TypeId receiver, NameId name
     }
     best = found->second;
     best_owner = above;
+    if (declaration.kind != TypeDecl::Kind::kTrait && !program.functions[best].is_abstract) break;
   }
   if (!best) return std::nullopt;
   const TypeList arguments = program.types[best_owner].arguments;

@@ -217,7 +217,12 @@ TypeId use_variable(Context& cx, VariableId id, Span at) {
   } else if (!is_own_script || cx.frame().function) {
     variable.is_shared = true;
   }
-  if (variable.kind == Kind::kConst) note_dependency(cx, id, variable.module);
+  if (variable.kind == Kind::kConst) {
+    note_dependency(cx, id, variable.module);
+  } else if (std::holds_alternative<VariableId>(cx.here.dependent) && !cx.frame().function &&
+             variable.module == cx.here.module) {
+    cx.report(at, kConstantReadsVariable, variable.name).help(kUseLet);
+  }
   return variable.type ? variable.type : kErrorType;
 }
 

@@ -40,6 +40,7 @@ struct Signature {
   size_t given_count = 0;  // The first so many type arguments are known to be within their bounds.
   Family family = Family::kAny;
   bool may_stay_unknown = false;
+  bool is_reduce = false;
 };
 
 // inference.cpp

@@ -48,9 +48,7 @@ void note_constant(Context& cx, const ast::Binding& binding) {
 // Its names are not yet in scope afterwards.
 Binder check_binding(Context& cx, const ast::Variables& statement, const ast::Binding& binding) {
   const Span span = cx.tree[binding.pattern].span;
-  if (statement.is_gpu || statement.keyword == Keyword::kShared) {
-    cx.report(span, kUnsupported, statement.is_gpu ? "a 'gpu' variable" : "a 'shared' array");
-  }
+  if (statement.keyword == Keyword::kShared) cx.report(span, kUnsupported, "a 'shared' array");
   const TypeId type = check_initialiser(cx, statement, binding);
   cx.program.binding_type.set(binding.pattern, type);
   Binder binder{.kind = variable_kind(statement.keyword)};
@@ -100,6 +98,8 @@ Branch lacking_value(Context& cx, Expected expected, Span span) {
     const Function& declared = cx.program.functions[function];
     Diagnostic& error = cx.report(declared.span, kMissingValue, cx.show(expected.type));
     if (span != declared.span) error.note(span, kPathEndsHere);
+    const bool is_result = known_of(cx.program, expected.type) == Known::kResult;
+    if (is_result && cx.types[expected.type].arguments[0] == cx.types.tuple({})) error.help(kEndWithOk);
   } else {
     cx.report(span, kMissingValue, cx.show(expected.type));
   }
@@ -124,7 +124,7 @@ bool check_statement(Context& cx, ast::StmtId id) {
                  },
                  [&](const ast::While& loop) { leaves = check_while(cx, loop); },
                  [&](const ast::For& loop) { check_for(cx, loop); },
-                 [&](const ast::Forall& loop) { check_forall(cx, loop, span); },
+                 [&](const ast::Forall& loop) { check_forall(cx, loop); },
                  [&](const ast::GpuFrame&) { cx.report(span, kUnsupported, "'gpu frame'"); },
                  [&](const ast::Return& statement) { leaves = true, check_return(cx, statement, span); },
                  [&](const ast::Break&) { leaves = true, check_loop_jump(cx, span, true); },
@@ -159,7 +159,8 @@ Branch check_block_value(Context& cx, ast::Block block, Expected expected, Span 
   if (!is_value) return leaves ? Branch{kNeverType, span} : lacking_value(cx, expected, span);
   const TypeId type = check_expr(cx, last, expected);
   if (expected.is_firm && type == kVoidType) return lacking_value(cx, expected, span);
-  return {!expected.is_firm || require_assignable(cx, last, expected.type) ? type : kErrorType, span};
+  return {!expected.is_firm || require_assignable(cx, last, expected.type) ? type : kErrorType, span,
+          cx.tree[last].is<ast::Assign>()};
 }
 
 void check_global(Context& cx, GlobalId id) {

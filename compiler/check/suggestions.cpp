@@ -17,7 +17,7 @@ struct Habit {
 };
 
 // What other languages call these things.
-constexpr std::array<Habit, 10> kValueHabits{{
+constexpr auto kValueHabits = std::to_array<Habit>({
     {"True", "true"},
     {"False", "false"},
     {"null", "None"},
@@ -26,10 +26,12 @@ constexpr std::array<Habit, 10> kValueHabits{{
     {"this", "self"},
     {"printf", "print"},
     {"puts", "println"},
+    {"range", "start..end"},
+    {"elif", "else if"},
     {"len", ".length()"},
     {"str", "f\"{...}\""},
-}};
-constexpr std::array<Habit, 14> kTypeHabits{{
+});
+constexpr auto kTypeHabits = std::to_array<Habit>({
     {"str", "String"},
     {"string", "String"},
     {"char", "String"},
@@ -44,8 +46,8 @@ constexpr std::array<Habit, 14> kTypeHabits{{
     {"map", "Map"},
     {"HashMap", "Map"},
     {"Optional", "Option"},
-}};
-constexpr std::array<Habit, 12> kMemberHabits{{
+});
+constexpr auto kMemberHabits = std::to_array<Habit>({
     {"len", "length"},
     {"size", "length"},
     {"count", "length"},
@@ -56,9 +58,12 @@ constexpr std::array<Habit, 12> kMemberHabits{{
     {"contains", "contains_key"},
     {"unwrap", "expect"},
     {"strip", "trim"},
+    {"items", "entries"},
+    {"startswith", "starts_with"},
+    {"endswith", "ends_with"},
     {"upper", "to_upper"},
     {"lower", "to_lower"},
-}};
+});
 
 Text miri_word(std::span<const Habit> habits, NameId name) {
   const auto found = std::ranges::find(habits, text_of(name), &Habit::foreign);
@@ -201,6 +206,12 @@ std::vector<NameId> member_names(Context& cx, TypeId type) {
   return names;
 }
 
+// Nothing unless the type is an Array.
+TypeId list_for(Context& cx, TypeId array) {
+  if (known_of(cx.program, array) != Known::kArray) return {};
+  return known_type(cx.program, Known::kList, {cx.types[array].arguments[0]});
+}
+
 bool is_whole_number(Text text) {
   return !text.empty() && std::all_of(text.begin() + (text[0] == '-' ? 1 : 0), text.end(),
                                       [](char letter) { return letter >= '0' && letter <= '9'; });
@@ -238,10 +249,9 @@ void report_unknown_name(Context& cx, ast::Name name) {
   Diagnostic& error = cx.report(name.span, kUnknownName, name.id);
   if (cx.suggestions_left-- <= 0) return;
   if (suggest_member_of_owner(cx, error, name.id) || suggest_variant(cx, error, name.id)) return;
-  if (suggest_module(cx, error, name.id)) return;
   if (const Text word = miri_word(kValueHabits, name.id); !word.empty()) {
     error.help(kSpelledHere, word);
-  } else {
+  } else if (!suggest_module(cx, error, name.id)) {
     suggest(error, name.id, names_in_scope(cx, false));
   }
 }
@@ -271,6 +281,10 @@ void report_unknown_member(Context& cx, TypeId type, ast::Name name) {
     error.help(kUnwrapIt);
   } else if (cx.types[type].kind == TypeKind::kGeneric && supertypes(cx.program, type).empty()) {
     error.help(kAddBound, cx.program.generics[cx.types[type].generic()].name);
+  } else if (const TypeId list = list_for(cx, type);
+             list && !has(type, usual) && (has(list, name.id) || has(list, usual))) {
+    const TypeId element = cx.types[list].arguments[0];
+    error.help(kArrayCannotGrow, element == kUnknownType ? "int" : cx.show(element));
   } else if (has(type, usual)) {
     error.help(kDidYouMean, usual);
   } else if (text_of(name.id) == "to_string") {
@@ -288,6 +302,12 @@ void explain_mismatch(Context& cx, Diagnostic& error, TypeId found, TypeId expec
   const TypeDecl* wanted = declaration_of(program, expected);
   if (payload && payload != kUnknownType && is_assignable(program, payload, expected)) {
     error.help(kUnwrapIt);
+  } else if (payload && expected == kBoolType) {
+    error.help(kTestOptional);
+  } else if (to == Known::kResult && is_assignable(program, found, cx.types[expected].arguments[0])) {
+    error.help(kWrapIt, "Ok");
+  } else if (to == Known::kResult && is_assignable(program, found, cx.types[expected].arguments[1])) {
+    error.help(kWrapIt, "Err");
   } else if (is_float(expected) && is_whole_number(cx.text(error.span))) {
     error.help(kWriteFloat, cx.text(error.span));
   } else if (is_number(found) && is_number(expected)) {

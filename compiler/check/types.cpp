@@ -44,7 +44,8 @@ TypeId fold_sum(Types& types, const Type& sum) {
   if (left.has_unknown || right.has_unknown) return kUnknownType;
   if (left.kind != TypeKind::kValue || right.kind != TypeKind::kValue) return {};
   const auto folded = fold_integers(static_cast<ast::BinaryOp>(sum.index), kIntType, left.value, right.value);
-  return folded ? types.value(static_cast<int64_t>(*folded)) : kErrorType;
+  // No Array has the size -1, so a division by zero is refused where the size is used.
+  return types.value(folded ? static_cast<int64_t>(*folded) : -1);
 }
 
 std::vector<uint32_t> key_of(const Type& type) {

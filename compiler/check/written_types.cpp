@@ -99,8 +99,9 @@ TypeId size_term(Context& cx, ast::ExprId id) {
   if (const auto* binary = expr.as<ast::Binary>(); binary != nullptr && binary->op <= ast::BinaryOp::kShiftRight) {
     const TypeId left = size_term(cx, binary->left);
     const TypeId right = left ? size_term(cx, binary->right) : TypeId{};
-    const TypeId sum = sum_of(cx, binary->op, left, right);
-    return sum == kErrorType && left != kErrorType && right != kErrorType ? TypeId{} : sum;
+    const auto is_value = [&](TypeId term) { return cx.types[term].kind == TypeKind::kValue; };
+    // Two constants that did not evaluate would panic.
+    return right && is_value(left) && is_value(right) ? TypeId{} : sum_of(cx, binary->op, left, right);
   }
   if (const auto* unary = expr.as<ast::Unary>(); unary != nullptr && unary->op == ast::UnaryOp::kNegate) {
     return sum_of(cx, ast::BinaryOp::kSubtract, cx.types.value(0), size_term(cx, unary->operand));
