@@ -43,6 +43,8 @@ bool is_captured_by(const Context& cx, FunctionId function, VariableId variable)
 
 // suggestions.cpp
 
+// Nothing if none is close.
+NameId closest(NameId wrong, std::span<const NameId> candidates);
 void suggest(Diagnostic& diagnostic, NameId wrong, std::span<const NameId> candidates);
 void report_unknown_name(Context& cx, ast::Name name);
 void report_unknown_type(Context& cx, ast::Name name);

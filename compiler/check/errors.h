@@ -140,7 +140,7 @@ inline constexpr Note<> kNotBindsTightly{"'not' applies to the one operand after
 inline constexpr Note<> kNotAsync{"this function is not 'async'"};
 inline constexpr Note<> kFunctionHere{"the function is declared here"};
 inline constexpr Note<Text> kWriteFloat{"write it as a float: '{}.0'"};
-inline constexpr Note<> kUnwrapIt{"an optional may be None: give a fallback after ?? or look inside with 'if let'"};
+inline constexpr Note<> kUnwrapIt{"an optional may be None: give a fallback with '?\?', or look inside with 'if let'"};
 inline constexpr Note<> kFormatIt{"make text of it with an f-string: f\"{{...}}\""};
 inline constexpr Note<> kCopyToList{"'List(...)' makes a List of an Array"};
 inline constexpr Note<> kEmptySet{"'{{}}' is a Map; an empty Set is 'Set<T>()'"};

@@ -82,8 +82,11 @@ TypeId check_string(Context& cx, Span span) {
   if (close != Text::npos && (written[0] == '"' || written[0] == '\'') && written[open - 1] != '\\' &&
       !cx.in_library()) {
     const NameId name = intern(written.substr(open + 1, close - open - 1));
-    if (std::holds_alternative<VariableId>(find_name(cx, name, span)))
+    const Entity entity = find_name(cx, name, span);
+    if (const auto* variable = std::get_if<VariableId>(&entity)) {
+      note_use(cx, *variable, span);
       cx.report(span, kMissingFormatMark, name).help(kAddFormatMark);
+    }
   }
   return known_type(cx.program, Known::kString);
 }

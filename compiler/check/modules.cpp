@@ -173,13 +173,20 @@ class Loader {
       error.note({}, kUnreadable, failed_file_, failure_);
       return;
     }
-    std::vector<NameId> modules;
+    suggest_library_module(error, path);
+  }
+
+  // Compares last segments, so that a module in another folder is found too.
+  static void suggest_library_module(Diagnostic& error, Text path) {
+    const auto last_segment = [](Text whole) { return intern(whole.substr(whole.rfind('.') + 1)); };
+    std::vector<NameId> paths;
+    std::vector<NameId> segments;
     for (const EmbeddedFile& file : library_files()) {
-      modules.push_back(intern(module_path_of(file.path)));
-      if (file.path.ends_with(file_of(path.substr(path.rfind('.') + 1)).insert(0, "/")))
-        error.help(kDidYouMean, modules.back());
+      paths.push_back(intern(module_path_of(file.path)));
+      segments.push_back(last_segment(text_of(paths.back())));
     }
-    if (error.help_text.empty()) suggest(error, intern(path), modules);
+    const auto found = std::ranges::find(segments, closest(last_segment(path), segments));
+    if (found != segments.end()) error.help(kDidYouMean, paths[static_cast<size_t>(found - segments.begin())]);
   }
 
   Context& cx_;

@@ -47,14 +47,12 @@ class PatternChecker {
     return is_sound;
   }
 
+  // The names of a top-level binding have their variables from the declare pass.
+  VariableId declared_variable(ast::PatternId id) const { return variable_of(program_.pattern_meaning[id]); }
+
   bool check_name(ast::PatternId id, ast::Name name, TypeId subject) {
     if (name.id == words().discard) return true;
-    const Meaning declared = program_.pattern_meaning[id];
-    if (const auto* global = std::get_if<VariableRef>(&declared)) {
-      program_.variables[global->variable].type = subject;
-      return true;
-    }
-    if (binder_.compares_constants) {
+    if (binder_.compares_constants && !declared_variable(id)) {
       const Entity entity = find_name(cx_, name.id, name.span);
       const auto* constant = std::get_if<VariableId>(&entity);
       if (constant != nullptr && program_.variables[*constant].kind == Variable::Kind::kConst) {
@@ -72,11 +70,12 @@ class PatternChecker {
   }
 
   bool bind(ast::PatternId id, ast::Name name, TypeId type) {
+    VariableId variable = declared_variable(id);
+    if (variable) program_.variables[variable].type = type;
     if (const auto earlier = binder_.by_name.find(name.id); earlier != binder_.by_name.end()) {
       cx_.report(name.span, kDeclaredTwice, name.id).note(program_.variables[earlier->second].span, kFirstDeclared);
       return false;
     }
-    VariableId variable;
     if (const Binder* first = binder_.first_alternative) {
       const auto same = first->by_name.find(name.id);
       const TypeId other = same != first->by_name.end() ? program_.variables[same->second].type : TypeId{};

@@ -18,11 +18,7 @@ ast::ExprId base_of(const Context& cx, ast::ExprId id) {
                                                                                           : ast::ExprId{};
 }
 
-VariableId variable_of(const Context& cx, ast::ExprId expr) {
-  const Meaning meaning = cx.program.meaning_of[expr];
-  const auto* variable = std::get_if<VariableRef>(&meaning);
-  return variable != nullptr ? variable->variable : VariableId{};
-}
+VariableId named_variable(const Context& cx, ast::ExprId expr) { return variable_of(cx.program.meaning_of[expr]); }
 
 bool refers_to_object(Context& cx, TypeId type) {
   const TypeList above = supertypes(cx.program, type);
@@ -38,7 +34,7 @@ Text described(const Variable& variable) {
     case Kind::kLoop: return "a loop variable";
     case Kind::kPattern: return "bound by a pattern";
     case Kind::kFunction: return "a function";
-    case Kind::kSelf: return "not assignable here";
+    case Kind::kSelf: return "the method's receiver";
     default: return "declared with 'let'";
   }
 }
@@ -78,7 +74,7 @@ void check_let_field(Context& cx, ast::ExprId target) {
   if (reference == nullptr) return;
   const TypeDecl& owner = cx.program.type_decls[reference->owner];
   const Field& field = owner.fields[reference->index];
-  const VariableId base = variable_of(cx, base_of(cx, target));
+  const VariableId base = named_variable(cx, base_of(cx, target));
   const bool is_in_init =
       owner.init && cx.frame().function == owner.init && base == cx.program.functions[owner.init].self;
   if (!field.is_let || is_in_init) return;
@@ -131,14 +127,14 @@ bool is_same_step(Context& cx, ast::ExprId left, ast::ExprId right) {
   if (a.is<ast::TupleIndex>()) return a.as<ast::TupleIndex>()->index == b.as<ast::TupleIndex>()->index;
   const ast::ExprId i = a.as<ast::Index>()->index;
   const ast::ExprId j = b.as<ast::Index>()->index;
-  if (variable_of(cx, i) && variable_of(cx, i) == variable_of(cx, j)) return true;
+  if (named_variable(cx, i) && named_variable(cx, i) == named_variable(cx, j)) return true;
   const std::optional<Constant> first = evaluate(cx, i);
   const std::optional<Constant> second = evaluate(cx, j);
   return first && second && first->value == second->value;
 }
 
 bool overlap(Context& cx, std::span<const ast::ExprId> left, std::span<const ast::ExprId> right) {
-  if (!variable_of(cx, left[0]) || variable_of(cx, left[0]) != variable_of(cx, right[0])) return false;
+  if (!named_variable(cx, left[0]) || named_variable(cx, left[0]) != named_variable(cx, right[0])) return false;
   for (size_t i = 1; i < std::min(left.size(), right.size()); i++) {
     if (!is_same_step(cx, left[i], right[i])) return false;
   }
@@ -233,7 +229,7 @@ Place place_of(Context& cx, ast::ExprId expr) {
     place.is_part_of_string = place.is_part_of_string || known_of(cx.program, type) == Known::kString;
   }
   place.root_expr = expr;
-  place.root = variable_of(cx, expr);
+  place.root = named_variable(cx, expr);
   return place;
 }
 

@@ -218,6 +218,12 @@ struct LambdaRef {
 using Meaning =
     std::variant<std::monostate, VariableRef, ValueParameterRef, FieldRef, VariantRef, ConstantRef, CallRef, LambdaRef>;
 
+// Nothing for any other meaning.
+inline VariableId variable_of(const Meaning& meaning) {
+  const auto* reference = std::get_if<VariableRef>(&meaning);
+  return reference != nullptr ? reference->variable : VariableId{};
+}
+
 struct Program {
   Sources sources;
   ast::Tree tree;

@@ -36,10 +36,9 @@ TypeId check_initialiser(Context& cx, const ast::Variables& statement, const ast
 }
 
 void note_constant(Context& cx, const ast::Binding& binding) {
-  const Meaning meaning = cx.program.pattern_meaning[binding.pattern];
-  const auto* reference = std::get_if<VariableRef>(&meaning);
-  if (reference == nullptr || !binding.value) return;
-  Variable& constant = cx.program.variables[reference->variable];
+  const VariableId id = variable_of(cx.program.pattern_meaning[binding.pattern]);
+  if (!id || !binding.value) return;
+  Variable& constant = cx.program.variables[id];
   constant.initialiser = binding.value;
   const std::optional<Constant> value = is_integer(constant.type) ? evaluate(cx, binding.value) : std::nullopt;
   if (value) constant.constant = wrap_to(constant.type, value->value);
@@ -168,17 +167,15 @@ void check_global(Context& cx, GlobalId id) {
   if (global.progress != Progress::kWaiting) return;
   global.progress = Progress::kStarted;
   const Visit visit(cx, global.module, global.owner);
-  const Meaning meaning = cx.program.pattern_meaning[global.binding->pattern];
-  const auto* reference = std::get_if<VariableRef>(&meaning);
-  const bool is_constant = global.statement->keyword == Keyword::kConst;
-  if (is_constant && reference == nullptr) {
+  cx.here.is_script = global.statement->keyword != Keyword::kConst;
+  const VariableId constant = cx.here.is_script ? VariableId{} : variable_of(cx.program.pattern_meaning[global.binding->pattern]);
+  if (constant) {
+    cx.here.dependent = constant;
+  } else if (!cx.here.is_script) {
     cx.report(cx.tree[global.binding->pattern].span, kUnsupported, "a top-level 'const' that is not one name");
   }
-  cx.here.is_script = !is_constant;
-  if (is_constant && reference != nullptr) cx.here.dependent = reference->variable;
   check_binding(cx, *global.statement, *global.binding);
-  if (is_constant && reference != nullptr && cx.in_library())
-    cx.program.modules[global.module].constants.push_back(reference->variable);
+  if (constant && cx.in_library()) cx.program.modules[global.module].constants.push_back(constant);
   global.progress = Progress::kDone;
 }
 

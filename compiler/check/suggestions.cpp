@@ -223,19 +223,23 @@ std::string counted(size_t count, Text noun) {
   return count == 0 ? fmt::format("no {}s", noun) : fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-void suggest(Diagnostic& diagnostic, NameId wrong, std::span<const NameId> candidates) {
+NameId closest(NameId wrong, std::span<const NameId> candidates) {
   constexpr size_t kLongestCompared = 64;
   const Text text = text_of(wrong);
-  if (text.size() > kLongestCompared) return;
+  if (text.size() > kLongestCompared) return {};
   const size_t limit = text.size() / 3;
   std::optional<std::pair<size_t, Text>> best;
   for (const NameId candidate : candidates) {
     const Text other = text_of(candidate);
-    if (candidate == wrong || other.size() > text.size() + limit || other.size() + limit < text.size()) continue;
+    if ( other.size() > text.size() + limit || other.size() + limit < text.size()) continue;
     const std::pair rank{edit_distance(text, other), other};
     if (rank.first <= limit && (!best || rank < *best)) best = rank;
   }
-  if (best) diagnostic.help(kDidYouMean, intern(best->second));
+  return best ? intern(best->second) : NameId{};
+}
+
+void suggest(Diagnostic& diagnostic, NameId wrong, std::span<const NameId> candidates) {
+  if (const NameId meant = closest(wrong, candidates); meant && meant != wrong) diagnostic.help(kDidYouMean, meant);
 }
 
 void report_unknown_name(Context& cx, ast::Name name) {
@@ -325,7 +329,7 @@ void explain_mismatch(Context& cx, Diagnostic& error, TypeId found, TypeId expec
   } else if (wanted != nullptr && wanted->kind == TypeDecl::Kind::kTrait && declaration_of(program, found) != nullptr) {
     if (meets_bound(program, found, ast::Bound::kExtends, expected)) {
       error.help(kStructIsNoTraitValue);
-    } else {
+    } else if (declaration_of(program, found)->kind == TypeDecl::Kind::kClass) {
       error.help(kImplementTrait, cx.show(found), cx.show(expected));
     }
   } else if (cx.types[expected].has_unknown) {
