@@ -1,23 +1,20 @@
-/* Output, arguments and exit. Output goes through <stdio.h>, which buffers by line only for a terminal, and which keeps
-   it in order with what C code in the same program prints. */
+/* Output, arguments and exit. By default output goes through <stdio.h>, which buffers by line only for a terminal, and
+   which keeps it in order with what C code in the same program prints. */
 
 /* needs <stdio.h> */
 static void mi_flush(void) { fflush(stdout); }
 
-/* needs <stdio.h> */
 static void mi_print(mi_String text) {
-    if (text.size != 0) fwrite(text.bytes, 1, text.size, stdout);
+    if (text.size != 0) mi_host_write(text.bytes, text.size);
 }
 
-/* needs <stdio.h> */
 static void mi_println(mi_String text) {
     mi_print(text);
-    putc('\n', stdout);
+    mi_host_write("\n", 1);
 }
 
-/* needs <stdio.h> */
 static void mi_print_bytes(const uint8_t *bytes, int64_t count) {
-    if (count != 0) fwrite(bytes, 1, (size_t)count, stdout);
+    if (count != 0) mi_host_write((const char *)bytes, (size_t)count);
 }
 
 /* needs <stdio.h> */

@@ -1,16 +1,9 @@
 /* Allocation. A caller always knows the size of the block that it frees. */
 
-/* needs <stdio.h> */
-/* needs <stdlib.h> */
-static MI_NORETURN MI_COLD void mi_out_of_memory(void) {
-    mi_flush();
-    fputs("panic: out of memory\n", stderr);
-    _Exit(1);
-}
+static MI_NORETURN MI_COLD void mi_out_of_memory(void) { mi_stop("out of memory", "", 0); }
 
-/* needs <stdlib.h> */
 static void *mi_system_alloc(size_t size) {
-    void *block = malloc(size);
+    void *block = mi_host_alloc(size);
     if (block == NULL) mi_out_of_memory();
     return block;
 }
@@ -48,11 +41,10 @@ static inline void *mi_block_alloc(size_t size) {
 }
 
 /* when pools */
-/* needs <stdlib.h> */
 /* needs <string.h> */
 static inline void mi_block_free(void *block, size_t size) {
     if (size > MI_LARGEST_POOLED) {
-        free(block);
+        mi_host_free(block, size);
     } else {
         memcpy(block, &mi_pools[(size + 7) / 8], sizeof(void *));
         mi_pools[(size + 7) / 8] = (mi_FreeBlock *)block;
@@ -63,25 +55,28 @@ static inline void mi_block_free(void *block, size_t size) {
 static inline void *mi_block_alloc(size_t size) { return mi_system_alloc(size); }
 
 /* unless pools */
-/* needs <stdlib.h> */
-static inline void mi_block_free(void *block, size_t size) {
-    (void)size;
-    free(block);
-}
+static inline void mi_block_free(void *block, size_t size) { mi_host_free(block, size); }
 
-/* needs <stdlib.h> */
 /* needs <string.h> */
-static void *mi_block_realloc(void *block, size_t old_size, size_t size) {
-    void *moved;
-    if (old_size > MI_LARGEST_POOLED && size > MI_LARGEST_POOLED) {
-        moved = realloc(block, size);
-        if (moved == NULL) mi_out_of_memory();
-    } else {
-        moved = memcpy(mi_block_alloc(size), block, old_size < size ? old_size : size);
-        mi_block_free(block, old_size);
-    }
+static void *mi_block_move(void *block, size_t old_size, size_t size) {
+    void *moved = memcpy(mi_block_alloc(size), block, old_size < size ? old_size : size);
+    mi_block_free(block, old_size);
     return moved;
 }
+
+/* when pools */
+/* needs <stdlib.h> */
+static void *mi_block_realloc(void *block, size_t old_size, size_t size) {
+    if (old_size <= MI_LARGEST_POOLED || size <= MI_LARGEST_POOLED || !mi_has_malloc) {
+        return mi_block_move(block, old_size, size);
+    }
+    block = realloc(block, size);
+    if (block == NULL) mi_out_of_memory();
+    return block;
+}
+
+/* unless pools */
+#define mi_block_realloc mi_block_move
 
 /* unless leak-check */
 #define mi_alloc(size, type) ((void)(type), mi_block_alloc(size))

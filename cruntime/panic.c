@@ -43,16 +43,20 @@ static void mi_throw(const char *bytes, size_t size) {
 /* unless catching */
 #define mi_throw(bytes, size) ((void)0)
 
-/* needs <stdio.h> */
+/* Every panic that is not caught ends here. */
+static MI_NORETURN MI_COLD void mi_stop(const char *message, const char *file, uint32_t line) {
+    for (;;) mi_host_panic(message, file, line);
+}
+
 /* needs <stdlib.h> */
+/* needs <string.h> */
 static MI_NORETURN MI_COLD void mi_panic_text(const char *bytes, size_t size, mi_Line line) {
     const char *file = mi_file_of(&line);
+    char *terminated;
     mi_throw(bytes, size);
-    mi_flush();
-    fprintf(stderr, "%s:%lu: panic: ", file, (unsigned long)line);
-    if (size != 0) fwrite(bytes, 1, size, stderr);
-    fputc('\n', stderr);
-    _Exit(1);
+    terminated = (char *)calloc(size + 1, 1);
+    if (terminated != NULL && size != 0) memcpy(terminated, bytes, size);
+    mi_stop(terminated != NULL ? terminated : "out of memory", file, line);
 }
 
 #define mi_panic_literal(text, line) mi_panic_text(text, sizeof(text) - 1, line)

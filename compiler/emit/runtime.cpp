@@ -67,26 +67,35 @@ void Runtime::index_file(std::string_view text) {
     const char* code = nullptr;
     const char* end = start;
     bool is_wanted = true;
+    int rank = 0;
     for (int open_conditions = 0; !text.empty();) {
       const std::string_view line = take_line(text);
       if (line.empty() && open_conditions == 0 && !text.starts_with(' ')) break;
       open_conditions += line.starts_with("#if") ? 1 : line.starts_with("#endif") ? -1 : 0;
-      if (const std::string_view feature = marked(line, "when "); !feature.empty())
+      if (const std::string_view feature = marked(line, "when "); !feature.empty()) {
         is_wanted &= features_.contains(feature);
+        rank++;
+      }
       if (const std::string_view feature = marked(line, "unless "); !feature.empty())
         is_wanted &= !features_.contains(feature);
       if (code == nullptr && !line.starts_with("/*") && !line.starts_with(' ')) code = line.data();
       end = line.data() + line.size();
     }
-    if (code != nullptr && is_wanted) index_definition({start, end}, {code, end});
+    if (code != nullptr && is_wanted) index_definition({start, end}, {code, end}, rank);
   }
 }
 
-void Runtime::index_definition(std::string_view source, std::string_view code) {
+void Runtime::index_definition(std::string_view source, std::string_view code, int rank) {
   const size_t index = definitions_.size();
   definitions_.push_back(
-      {source, code.starts_with("static") && code.ends_with(");") && code.find_first_of("{=") == kNone});
-  const auto define = [&](std::string_view name) { definitions_of_[name].push_back(index); };
+      {source, code.starts_with("static") && code.ends_with(");") && code.find_first_of("{=") == kNone, rank});
+  const auto define = [&](std::string_view name) {
+    std::vector<size_t>& all = definitions_of_[name];
+    all.push_back(index);
+    int highest = 0;
+    for (const size_t one : all) highest = std::max(highest, definitions_[one].rank);
+    std::erase_if(all, [&](size_t one) { return !definitions_[one].is_prototype && definitions_[one].rank < highest; });
+  };
   if (code.starts_with("enum") || code.starts_with("typedef enum")) {
     return for_each_name(code, [&](std::string_view name, size_t start) {
       if (std::string_view("{,}/").find(code[code.find_last_not_of(" \n", start - 1)]) != kNone) define(name);

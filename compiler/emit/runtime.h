@@ -24,11 +24,12 @@ class Runtime {
   struct Definition {
     std::string_view source;  // With its comments and marks.
     bool is_prototype = false;
+    int rank = 0;  // How many `when` marks it has. Of one name's definitions, only the highest are used.
     bool is_added = false;
   };
 
   void index_file(std::string_view text);
-  void index_definition(std::string_view source, std::string_view code);
+  void index_definition(std::string_view source, std::string_view code, int rank);
   void need(std::string_view name);
   void add(size_t index);
 
