@@ -61,6 +61,15 @@ static inline uint64_t mi_load_8(const char *bytes) {
     #endif
 }
 
+/* needs <string.h> */
+static inline void mi_store_8(char *bytes, uint64_t word) {
+    #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    memcpy(bytes, &word, sizeof word);
+    #else
+    for (int i = 0; i < 8; i++) ((unsigned char *)bytes)[i] = (unsigned char)(word >> 8 * i);
+    #endif
+}
+
 /* The eight bytes from `offset`, which is below `size`. Those past the end read as zero. */
 static inline uint64_t mi_load_word(const char *bytes, size_t size, size_t offset) {
     const size_t left = size - offset;
@@ -79,16 +88,39 @@ static inline uint64_t mi_mark_bytes(uint64_t word, unsigned char byte) {
     return ~(((difference & low) + low) | difference | low);
 }
 
-/* Sets the high bit of each byte that is from `lowest` to `highest`, or is not ASCII. */
-static inline uint64_t mi_mark_range(uint64_t word, uint8_t lowest, uint8_t highest) {
-    const uint64_t low = word & MI_EACH_BYTE(0x7F);
-    const uint64_t inside = (low + MI_EACH_BYTE(0x80u - lowest)) & ~(low + MI_EACH_BYTE(0x7Fu - highest));
-    return (inside | word) & MI_EACH_BYTE(0x80);
-}
-
 static inline size_t mi_count_marks(uint64_t marks) { return (size_t)(MI_EACH_BYTE(marks >> 7) >> 56); }
 
 static inline size_t mi_first_mark(uint64_t marks) { return (size_t)mi_trailing_zeros(marks) / 8; }
+
+/* Sets the high bit of each of sixteen bytes that is from `lowest` to `highest`, or is not ASCII. */
+/* needs <string.h> */
+static inline void mi_mark_range(const char *bytes, uint8_t lowest, uint8_t highest, uint64_t marks[2]) {
+    #if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    typedef uint8_t Sixteen __attribute__((vector_size(16)));
+    Sixteen all;
+    memcpy(&all, bytes, sizeof all);
+    all |= (all + (uint8_t)(0x80 - lowest)) & ~(all + (uint8_t)(0x7F - highest));
+    all &= (uint8_t)0x80;
+    memcpy(marks, &all, sizeof all);
+    #else
+    for (size_t i = 0; i < 2; i++) {
+        const uint64_t word = mi_load_8(bytes + 8 * i), low = word & MI_EACH_BYTE(0x7F);
+        const uint64_t inside = (low + MI_EACH_BYTE(0x80u - lowest)) & ~(low + MI_EACH_BYTE(0x7Fu - highest));
+        marks[i] = (inside | word) & MI_EACH_BYTE(0x80);
+    }
+    #endif
+}
+
+/* Moves `offset` over ASCII bytes outside a range. It may stop short near the end. */
+static inline size_t mi_skip_outside(const char *bytes, size_t size, size_t offset, uint8_t lowest, uint8_t highest) {
+    for (; size - offset >= 16; offset += 16) {
+        uint64_t marks[2];
+        mi_mark_range(bytes + offset, lowest, highest, marks);
+        if ((marks[0] | marks[1]) == 0) continue;
+        return offset + mi_first_mark(marks[0]) + (mi_first_mark(marks[1]) & (0 - (size_t)(marks[0] == 0)));
+    }
+    return offset;
+}
 
 /* needs <string.h> */
 static inline uint64_t mi_float_bits(double value) {

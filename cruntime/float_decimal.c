@@ -50,6 +50,12 @@ static inline mi_Wide mi_wide_plus(mi_Wide a, uint64_t b) {
 static inline mi_Wide mi_power_of_ten(int32_t power) {
     const uint32_t index = (uint32_t)(power - MI_LEAST_POWER), step = index % MI_POWER_STRIDE;
     mi_Wide bits;
+    /* Everyday numbers need one of these, which fit in a word. */
+    if (power >= 0 && power < MI_POWER_STRIDE) {
+        bits.high = mi_powers_of_five[power] << (63 + power - mi_log2_of_power(power));
+        bits.low = 0;
+        return bits;
+    }
     bits.high = mi_sparse_powers[index / MI_POWER_STRIDE][0];
     bits.low = mi_sparse_powers[index / MI_POWER_STRIDE][1];
     if (step != 0) {

@@ -32,57 +32,58 @@ static inline void mi_draft_integer(mi_Draft *draft, uint64_t magnitude, bool is
 
 static void mi_draft_float(mi_Draft *draft, double value, bool is_single) {
     char bytes[MI_FLOAT_TEXT_SIZE];
-    mi_draft_bytes(draft, bytes, (size_t)(mi_put_float(bytes, value, is_single) - bytes));
+    const bool fits = draft->size + sizeof bytes <= draft->capacity;
+    char *to = fits ? draft->bytes + draft->size : bytes;
+    const size_t size = (size_t)(mi_put_float(to, value, is_single) - to);
+    if (fits) {
+        draft->size += size;
+    } else {
+        mi_draft_bytes(draft, bytes, size);
+    }
 }
 
 /* needs <stdarg.h> */
-static mi_Draft mi_draft(char *bytes, size_t capacity, const char *pattern, va_list values, mi_FloatDrafter *floats) {
-    mi_Draft draft;
-    draft.bytes = bytes;
-    draft.capacity = capacity;
-    draft.size = 0;
-    draft.is_ascii = true;
+static inline void mi_draft(mi_Draft *draft, const char *pattern, va_list values, mi_FloatDrafter *floats) {
     for (; *pattern != '\0'; pattern++) {
         if (*pattern != '%' || *++pattern == '%') {
-            mi_draft_byte(&draft, *pattern);
-            draft.is_ascii &= (unsigned char)*pattern < 0x80;
+            mi_draft_byte(draft, *pattern);
+            draft->is_ascii &= (unsigned char)*pattern < 0x80;
         } else if (*pattern == 'd') {
             const int64_t value = va_arg(values, int64_t);
-            mi_draft_integer(&draft, mi_magnitude(value), value < 0);
+            mi_draft_integer(draft, mi_magnitude(value), value < 0);
         } else if (*pattern == 's') {
             const mi_String text = va_arg(values, mi_String);
-            mi_draft_bytes(&draft, text.bytes, text.size);
-            draft.is_ascii &= mi_string_is_ascii(text);
+            mi_draft_bytes(draft, text.bytes, text.size);
+            draft->is_ascii &= mi_string_is_ascii(text);
         } else if (*pattern == 'u') {
-            mi_draft_integer(&draft, va_arg(values, uint64_t), false);
+            mi_draft_integer(draft, va_arg(values, uint64_t), false);
         } else if (*pattern == 'b') {
             const bool value = va_arg(values, int) != 0;
-            mi_draft_bytes(&draft, value ? "true" : "false", value ? 4 : 5);
+            mi_draft_bytes(draft, value ? "true" : "false", value ? 4 : 5);
         } else if (*pattern == '0') {
-            mi_draft_byte(&draft, '\0');
+            mi_draft_byte(draft, '\0');
         } else if (floats) {
-            floats(&draft, va_arg(values, double), *pattern == 'f');
+            floats(draft, va_arg(values, double), *pattern == 'f');
         }
     }
-    return draft;
 }
 
-/* Short text is drafted on the stack and copied. Longer text is drafted again, now that its size is known. */
+/* Short text is drafted on the stack and copied. Longer text is drafted again, now that its size is known. The
+   caller starts both lists, because va_copy of a list just started stalls the processor. */
 /* needs <stdarg.h> */
-static mi_String mi_format_list(const char *pattern, va_list values, mi_FloatDrafter *floats) {
-    char bytes[256];
+static mi_String mi_format_list(const char *pattern, va_list values, va_list again, mi_FloatDrafter *floats) {
+    char bytes[SIZE_MAX > UINT32_MAX ? 512 : 64]; /* A small machine has a small stack. */
+    mi_Draft draft = {NULL, sizeof bytes, 0, true};
     mi_String text;
-    mi_Draft draft;
-    va_list first_pass;
     char *to;
-    va_copy(first_pass, values);
-    draft = mi_draft(bytes, sizeof bytes, pattern, first_pass, floats);
-    va_end(first_pass);
+    draft.bytes = bytes;
+    mi_draft(&draft, pattern, values, floats);
     to = mi_string_new(&text, draft.size, draft.is_ascii);
     if (draft.size <= sizeof bytes) {
         mi_put_bytes(to, bytes, text.size);
     } else {
-        mi_draft(to, text.size, pattern, values, floats);
+        mi_Draft whole = {to, text.size, 0, true};
+        mi_draft(&whole, pattern, again, floats);
     }
     return text;
 }
@@ -91,9 +92,11 @@ static mi_String mi_format_list(const char *pattern, va_list values, mi_FloatDra
 /* needs <stdarg.h> */
 static mi_String mi_format(const char *pattern, ...) {
     mi_String text;
-    va_list values;
+    va_list values, again;
     va_start(values, pattern);
-    text = mi_format_list(pattern, values, NULL);
+    va_start(again, pattern);
+    text = mi_format_list(pattern, values, again, NULL);
+    va_end(again);
     va_end(values);
     return text;
 }
@@ -102,9 +105,15 @@ static mi_String mi_format(const char *pattern, ...) {
 /* needs <stdarg.h> */
 static mi_String mi_format_floats(const char *pattern, ...) {
     mi_String text;
-    va_list values;
+    va_list values, again;
     va_start(values, pattern);
-    text = mi_format_list(pattern, values, mi_draft_float);
+    va_start(again, pattern);
+    if (pattern[0] == '%' && pattern[1] == 'g' && pattern[2] == '\0') {
+        text = mi_float_text(va_arg(values, double));
+    } else {
+        text = mi_format_list(pattern, values, again, mi_draft_float);
+    }
+    va_end(again);
     va_end(values);
     return text;
 }

@@ -218,9 +218,15 @@ static uint32_t mi_regex_state(const mi_RegexSearch *search, const mi_RegexStep 
     return mi_regex_add_state(search, step, chain);
 }
 
-/* The first state of a search that has the character `behind` at its back. */
-static inline uint32_t mi_regex_start(const mi_RegexSearch *search, uint32_t behind) {
-    const mi_RegexContext context = mi_regex_context(search, behind);
+/* The first state of a search from `offset`. */
+static inline uint32_t mi_regex_start(const mi_RegexSearch *search, size_t offset) {
+    const bool is_backwards = search->mode == MI_REGEX_BACKWARDS;
+    mi_RegexContext context = MI_BY_OTHER;
+    if (search->program->has_assertions) {
+        const mi_String text = search->text;
+        const uint32_t behind = is_backwards ? mi_regex_code_after(text, offset) : mi_regex_code_before(text, offset);
+        context = mi_regex_context(search, behind);
+    }
     uint32_t state = mi_regex_cache(search)->index.starts[search->mode][context];
     if (MI_UNLIKELY(state == 0)) {
         const mi_RegexStep step = mi_regex_first_step(search, search->program->entry[search->mode], context);
@@ -230,7 +236,7 @@ static inline uint32_t mi_regex_start(const mi_RegexSearch *search, uint32_t beh
     return state;
 }
 
-static uint32_t mi_regex_new_transition(const mi_RegexSearch *search, uint32_t state, uint32_t code) {
+static MI_NOINLINE uint32_t mi_regex_new_transition(const mi_RegexSearch *search, uint32_t state, uint32_t code) {
     const uint32_t *words = mi_regex_words(search);
     mi_RegexThread *threads = mi_regex_threads(search, 0);
     mi_RegexStep step = mi_regex_first_step(search, 0, (mi_RegexContext)words[state - MI_STATE_CONTEXT]);
@@ -280,14 +286,7 @@ static inline size_t mi_regex_skip(const mi_RegexSearch *search, size_t offset) 
         const int64_t found = mi_string_find(search->text, mi_regex_prefix(search), (int64_t)offset);
         return found < 0 ? size : (size_t)found;
     }
-    for (; cache->are_starts_rare && size - offset >= 16; offset += 16) {
-        const uint64_t first = mi_mark_range(mi_load_8(bytes + offset), cache->lowest, cache->highest);
-        const uint64_t second = mi_mark_range(mi_load_8(bytes + offset + 8), cache->lowest, cache->highest);
-        if ((first | second) != 0) {
-            offset += mi_first_mark(first) + (first == 0 ? mi_first_mark(second) : 0);
-            break;
-        }
-    }
+    if (cache->are_starts_rare) offset = mi_skip_outside(bytes, size, offset, cache->lowest, cache->highest);
     while (offset < size && !cache->can_start[(uint8_t)bytes[offset]]) offset++;
     return offset;
 }
@@ -297,7 +296,7 @@ static inline int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t off
     const unsigned char *bytes = (const unsigned char *)search->text.bytes;
     const size_t size = search->text.size;
     const uint32_t leaving = MI_REGEX_STOP | is_hasty;
-    uint32_t state = mi_regex_start(search, mi_regex_code_before(search->text, offset)), next;
+    uint32_t state = mi_regex_start(search, offset), next = 0;
     for (int64_t end = -1;;) {
         const uint32_t *words = mi_regex_words(search);
         for (; offset < size && bytes[offset] < 0x80; offset++, state = next) {
@@ -305,14 +304,16 @@ static inline int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t off
             if (next & leaving) break;
             if (next % 2 == 1) end = (int64_t)offset;
         }
-        next = mi_regex_transition(search, state, mi_regex_code_after(search->text, offset));
+        if (offset == size || bytes[offset] >= 0x80 || next == MI_REGEX_UNSET) {
+            next = mi_regex_transition(search, state, mi_regex_code_after(search->text, offset));
+        }
         state = next & ~MI_REGEX_STOP;
         if (state % 2 == 1) end = (int64_t)offset;
         if (mi_regex_is_dead(search, state) || (is_hasty && end >= 0)) return end;
         offset += mi_utf8_size(search->text.bytes[offset]);
         if (next & MI_REGEX_STOP) {
             offset = mi_regex_skip(search, offset);
-            state = mi_regex_start(search, mi_regex_code_before(search->text, offset));
+            state = mi_regex_start(search, offset);
         }
     }
 }
@@ -320,7 +321,7 @@ static inline int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t off
 /* The start, from `least` on, of the longest match that ends at `offset`. */
 static int64_t mi_regex_find_start(const mi_RegexSearch *search, size_t least, size_t offset) {
     const unsigned char *bytes = (const unsigned char *)search->text.bytes;
-    uint32_t state = mi_regex_start(search, mi_regex_code_after(search->text, offset)), next;
+    uint32_t state = mi_regex_start(search, offset), next;
     for (size_t start = offset;; offset = mi_utf8_previous(search->text.bytes, offset)) {
         const uint32_t *words = mi_regex_words(search);
         for (; offset > least && bytes[offset - 1] < 0x80; offset--, state = next) {
@@ -374,27 +375,27 @@ static MI_NOINLINE void mi_regex_make_cache(const mi_RegexSearch *search) {
 }
 
 /* `cache` is empty at first, and nothing else holds it. */
-static inline mi_RegexSearch mi_regex_search(mi_String program, mi_String *cache, mi_String text) {
-    mi_RegexSearch search;
-    search.program = (const mi_RegexProgram *)mi_blob_data(program);
-    search.instructions = (const mi_RegexInstruction *)(search.program + 1);
-    search.edges = (const uint32_t *)(search.instructions + search.program->instruction_count);
-    search.cache = cache;
-    search.text = text;
-    search.mode = MI_REGEX_FLOATING;
-    if (MI_UNLIKELY(cache->size == 0)) mi_regex_make_cache(&search);
-    return search;
+static inline void mi_regex_begin(mi_RegexSearch *search, mi_String program, mi_String *cache, mi_String text) {
+    search->program = (const mi_RegexProgram *)mi_blob_data(program);
+    search->instructions = (const mi_RegexInstruction *)(search->program + 1);
+    search->edges = (const uint32_t *)(search->instructions + search->program->instruction_count);
+    search->cache = cache;
+    search->text = mi_string_literal(text.bytes, text.size, false);
+    search->mode = MI_REGEX_FLOATING;
+    if (MI_UNLIKELY(cache->size == 0)) mi_regex_make_cache(search);
 }
 
 static bool mi_regex_matches(mi_String program, mi_String *cache, mi_String text) {
-    const mi_RegexSearch search = mi_regex_search(program, cache, text);
+    mi_RegexSearch search;
+    mi_regex_begin(&search, program, cache, text);
     return mi_regex_find_end(&search, 0, true) >= 0;
 }
 
 /* Finds the first match from `offset` on. What lies before that still counts for anchors. */
 static bool mi_regex_find(mi_String program, mi_String *cache, mi_String text, int64_t offset, int64_t *start,
                           int64_t *end) {
-    mi_RegexSearch search = mi_regex_search(program, cache, text);
+    mi_RegexSearch search;
+    mi_regex_begin(&search, program, cache, text);
     if (search.program->is_literal) {
         *start = mi_string_find(text, mi_regex_prefix(&search), offset);
         *end = *start + search.program->prefix_size;
@@ -417,8 +418,10 @@ static bool mi_regex_find(mi_String program, mi_String *cache, mi_String text, i
 /* Narrows the bounds of a match to those of one of its groups, unless that took no part. */
 static bool mi_regex_find_group(mi_String program, mi_String *cache, mi_String text, int64_t group, int64_t *start,
                                 int64_t *end) {
-    const mi_RegexSearch search = mi_regex_search(program, cache, text);
-    mi_RegexStep step = mi_regex_first_step(&search, MI_REGEX_HERE, MI_BY_OTHER);
+    mi_RegexSearch search;
+    mi_RegexStep step;
+    mi_regex_begin(&search, program, cache, text);
+    step = mi_regex_first_step(&search, MI_REGEX_HERE, MI_BY_OTHER);
     step.group = (uint32_t)group;
     step.code = mi_regex_code_before(text, (size_t)*start);
     for (step.offset = (uint32_t)*start;; step.offset += (uint32_t)mi_utf8_size(text.bytes[step.offset])) {
