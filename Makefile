@@ -5,14 +5,19 @@
 # make bench    times mic's programs against C++, Rust and Nim
 # Only `demo` and `test` install anything.
 
+ifeq ($(origin CXX),default)
+CXX := c++
+endif
 OPT ?= -O2
 BUILD ?= build
 GEN := $(BUILD)/gen
 OBJ := $(BUILD)/obj
 
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers
+# When it optimises, g++ 12 sees impossible sizes inside std::string's own code.
+FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),,-Wno-restrict -Wno-stringop-overflow)
 INCLUDES := -Icompiler -I$(GEN)
-COMPILE := $(CXX) -std=c++20 $(OPT) $(WARNINGS) $(INCLUDES) $(CXXFLAGS)
+COMPILE := $(CXX) -std=c++20 $(OPT) $(WARNINGS) $(FALSE_ALARMS) $(INCLUDES) $(CXXFLAGS)
 # Loading shared libraries would take longer than checking a small program. Sanitizers need them, though.
 STATIC ?= $(if $(findstring -fsanitize,$(COMPILE)),,-static)
 LIBRARIES := -lxxhash
