@@ -11,6 +11,7 @@ static mi_Record mi_records = {&mi_records, &mi_records, NULL, NULL};
 /* when leak-check */
 static void *mi_alloc(size_t size, const char *type) {
     mi_Record *record = (mi_Record *)mi_block_alloc(sizeof *record + size);
+    mi_note_resize(0, size);
     record->type = type;
     record->previous = &mi_records;
     record->next = mi_records.next;
@@ -21,6 +22,7 @@ static void *mi_alloc(size_t size, const char *type) {
 /* when leak-check */
 static void mi_free(void *block, size_t size) {
     mi_Record *record = (mi_Record *)block - 1;
+    mi_note_resize(size, 0);
     record->previous->next = record->next;
     record->next->previous = record->previous;
     mi_block_free(record, sizeof *record + size);
@@ -29,6 +31,7 @@ static void mi_free(void *block, size_t size) {
 /* when leak-check */
 static void *mi_realloc(void *block, size_t old_size, size_t size) {
     mi_Record *record = (mi_Record *)block - 1;
+    mi_note_resize(old_size, size);
     record = (mi_Record *)mi_block_realloc(record, sizeof *record + old_size, sizeof *record + size);
     record->previous->next = record->next->previous = record;
     return record + 1;

@@ -86,3 +86,36 @@ static void *mi_block_realloc(void *block, size_t old_size, size_t size) {
 
 /* unless leak-check */
 #define mi_realloc(block, old_size, size) mi_block_realloc(block, old_size, size)
+
+/* The bytes in use, which tell the cycle collector when to run. */
+static size_t mi_heap_size;
+
+#define mi_note_resize(old_size, size) ((void)0)
+
+/* when cycles */
+static inline void mi_note_resize(size_t old_size, size_t size) { mi_heap_size += size - old_size; }
+
+/* when cycles */
+/* unless leak-check */
+#define mi_alloc(size, type) ((void)(type), mi_note_resize(0, size), mi_block_alloc(size))
+
+/* when cycles */
+/* unless leak-check */
+#define mi_free(block, size) (mi_note_resize(size, 0), mi_block_free(block, size))
+
+/* when cycles */
+/* unless leak-check */
+#define mi_realloc(block, old_size, size) (mi_note_resize(old_size, size), mi_block_realloc(block, old_size, size))
+
+/* A growing table of the runtime's own. */
+static MI_NOINLINE void *mi_table_grow(void *table, size_t *capacity, size_t item_size) {
+    const size_t size = *capacity * item_size;
+    *capacity = 2 * *capacity + 4;
+    return size == 0 ? mi_block_alloc(4 * item_size) : mi_block_realloc(table, size, *capacity * item_size);
+}
+
+static void *mi_table_free(void *table, size_t *capacity, size_t item_size) {
+    if (*capacity != 0) mi_block_free(table, *capacity * item_size);
+    *capacity = 0;
+    return NULL;
+}

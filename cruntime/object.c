@@ -22,6 +22,11 @@ static inline void *mi_object_new(size_t size, mi_Count kind, const char *type) 
 
 static inline mi_Count mi_class_of(const void *object) { return ((const mi_Object *)object)->kind; }
 
+/* when cycles */
+static inline mi_Count mi_class_of(const void *object) {
+    return (mi_Count)(((const mi_Object *)object)->kind & ((1u << MI_CLASS_BITS) - 1));
+}
+
 static inline void mi_object_inc_ref(void *pointer) {
     mi_Object *object = (mi_Object *)pointer;
     if (object != NULL && object->count != 0) object->count++;
@@ -61,10 +66,7 @@ static struct {
 static MI_NOINLINE void mi_free_later(void (*free_object)(void *), void (*free_items)(void *, mi_Size), void *block,
                                       mi_Size length) {
     if (mi_freeing.count == mi_freeing.capacity) {
-        const size_t size = mi_freeing.capacity * sizeof(mi_Dead), larger = 2 * size + 4 * sizeof(mi_Dead);
-        void *room = size == 0 ? mi_block_alloc(larger) : mi_block_realloc(mi_freeing.waiting, size, larger);
-        mi_freeing.waiting = (mi_Dead *)room;
-        mi_freeing.capacity = larger / sizeof(mi_Dead);
+        mi_freeing.waiting = (mi_Dead *)mi_table_grow(mi_freeing.waiting, &mi_freeing.capacity, sizeof(mi_Dead));
     }
     mi_Dead *dead = &mi_freeing.waiting[mi_freeing.count++];
     dead->free_object = free_object;
@@ -92,8 +94,7 @@ static MI_NOINLINE void mi_free_waiting(void) {
             dead.free_items(dead.block, dead.length);
         }
     }
-    mi_block_free(mi_freeing.waiting, mi_freeing.capacity * sizeof(mi_Dead));
-    mi_freeing.capacity = 0;
+    mi_freeing.waiting = (mi_Dead *)mi_table_free(mi_freeing.waiting, &mi_freeing.capacity, sizeof(mi_Dead));
     mi_freeing.depth = 0;
 }
 

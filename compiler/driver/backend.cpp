@@ -7,6 +7,7 @@
 #include "mir/verify.h"
 #include "mir/walk.h"
 #include "mono/mono.h"
+#include "rc/cycles.h"
 #include "rc/ownership.h"
 
 namespace mic::driver {
@@ -17,6 +18,7 @@ struct State {
   opt::Context context;
   std::optional<opt::Effects> effects;
   std::vector<rc::Demands> demands;
+  rc::Cycles cycles;
 
   template <class Pass>
   void for_each_function(const Pass& pass) {
@@ -70,6 +72,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {"parameters", true, [](State& state) { state.demands = rc::borrow_parameters(state.context); }},
     {"moves", true, each_with_demands<rc::move_out_of_places>},
     {"borrows", true, each_with_demands<rc::borrow_locals>},
+    {"cycles", false, [](State& state) { state.cycles = rc::register_roots(state.context); }},
     {kCountsStep, false, each<rc::insert_counts>},
     {"unshare", false, each<rc::insert_unshares>},
 });
@@ -129,7 +132,7 @@ std::string run_backend(check::Program& checked, check::Checker& checker, Diagno
     if (options.goal == Goal::kMir && options.mir_after == step.name) break;
   }
   if (options.goal == Goal::kC) {
-    return emit::emit_c(state.context, *state.effects,
+    return emit::emit_c(state.context, *state.effects, state.cycles,
                         {.leak_check = options.leak_check, .use_pools = options.use_pools});
   }
   std::vector<const mir::Function*> instances;

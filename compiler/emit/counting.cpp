@@ -10,13 +10,13 @@ std::string Unit::for_each_item(TypeId element, std::string_view items, std::str
   return fmt::format("    for (mi_Size i = 0; i < {}; i++) {}({}[i]);\n", count, (this->*operation)(element), items);
 }
 
-// Statements that apply the operation to each managed part. `self` ends in `.` or `->`.
+// Statements that apply the operation to each managed part that has it. `self` ends in `.` or `->`.
 std::string Unit::for_each_part(TypeId type, const std::string& self, Operation operation) {
   const Layout& layout = layouts.of(type);
   if (layout.element) return for_each_item(layout.element, self + "items", std::to_string(layout.length), operation);
   const auto apply = [&](TypeId part, const std::string& path, std::string_view indent) {
-    return layouts.of(part).is_managed ? fmt::format("{}{}({}{});\n", indent, (this->*operation)(part), self, path)
-                                       : std::string();
+    const std::string function = layouts.of(part).is_managed ? (this->*operation)(part) : "";
+    return function.empty() ? function : fmt::format("{}{}({}{});\n", indent, function, self, path);
   };
   // The payload of None is all zero bits, which holds nothing.
   if (layout.is_option) return apply(layout.cases[check::kSomeCase][0], "value", "    ");
@@ -101,19 +101,31 @@ std::string Unit::write_class_switch(TypeId type, const std::string& /*name*/) {
 // Types with a `drop` keep their turn among those that had to wait.
 bool Unit::needs_depth_guard(TypeId type) { return layouts.is_recursive(type) || layouts.runs_drop(type); }
 
-std::string Unit::write_destroyer(TypeId exact, const std::string& name) {
+std::string Unit::with_self(TypeId type, const std::string& body) {
+  if (body.empty()) return "    (void)block;\n";
+  return fmt::format("    {}self = ({})block;\n{}", declarator(type), c_type(type), body);
+}
+
+std::string Unit::drop_calls(TypeId exact, bool is_last_holder) {
   std::string body;
   for (TypeId owner = exact; owner; owner = layouts.of(owner).parent) {
     const mir::FunctionId drop = layouts.drop_of(owner);
     if (!drop) continue;
-    const std::string anchor = line_of(drop, program.functions[drop].span).first;
-    body += fmt::format("    {}({}self);\n    mi_object_check_dropped(self, {});\n", callee_name(drop),
-                        owner == exact ? "" : '(' + c_type(owner) + ')', anchor);
+    body += fmt::format("    {}({}self);\n", callee_name(drop), owner == exact ? "" : '(' + c_type(owner) + ')');
+    if (is_last_holder)
+      body +=
+          fmt::format("    mi_object_check_dropped(self, {});\n", line_of(drop, program.functions[drop].span).first);
   }
+  return body;
+}
+
+std::string Unit::write_destroyer(TypeId exact, const std::string& name) {
+  std::string body = drop_calls(exact, true);
+  if (cycles.holders.contains(exact)) body += "    mi_forget_root(self);\n";
   body += for_each_part(exact, "self->", &Unit::dec_ref) + "    mi_free(self, sizeof *self);\n";
   if (needs_depth_guard(exact))
     body = fmt::format("    if (!mi_free_enter({}, self)) return;\n{}    mi_free_leave();\n", name, body);
-  return fmt::format("    {}self = ({})block;\n{}", declarator(exact), c_type(exact), body);
+  return with_self(exact, body);
 }
 
 std::string Unit::write_buffer_destroyer(TypeId type, const std::string& name) {

@@ -1,6 +1,7 @@
 // Puts the file together: the runtime that it reaches, types and helpers, the library, then the user's code.
 #include "emit/emit.h"
 
+#include <bit>
 #include <ranges>
 
 #include "emit/function_writer.h"
@@ -41,8 +42,8 @@ std::string leading_comment(const check::Program& checked, const mir::Function& 
 
 class FileWriter {
  public:
-  FileWriter(const opt::Context& context, const opt::Effects& effects, const Options& options)
-      : unit_(context, effects), program_(context.program), options_(options), runtime_(features()) {}
+  FileWriter(const opt::Context& context, const opt::Effects& effects, const rc::Cycles& cycles, const Options& options)
+      : unit_(context, effects, cycles), program_(context.program), options_(options), runtime_(features()) {}
 
   std::string write() {
     unit_.names.reserve("fmod");
@@ -50,6 +51,7 @@ class FileWriter {
     unit_.names.reserve("catcher");
     write_functions();
     const std::string epilogue = options_.leak_check ? leak_check() : "";
+    if (has_collector()) unit_.write_shapes();
     unit_.finish();
     write_prototypes(unit_.early_callees, Section::kPrototypes);
     std::erase_if(unit_.late_callees, [&](mir::FunctionId id) { return unit_.early_callees.contains(id); });
@@ -64,18 +66,26 @@ class FileWriter {
     unit_.write_lines(runtime_.has("mi_file_of"));
 
     std::string text = preamble();
-    add_part(text, "Runtime", runtime_.text() + (options_.use_pools ? "" : kSanitizerOptions));
+    add_part(text, "Runtime", class_bits() + runtime_.text() + (options_.use_pools ? "" : kSanitizerOptions));
     add_part(text, "Types and library", joined(Section::kTypeNames, Section::kLibrary));
     add_part(text, "Program", joined(Section::kUsersData, Section::kUsersFunctions) + main);
     return text;
   }
 
  private:
+  bool has_collector() const { return !unit_.cycles.stores.empty(); }
+
+  std::string class_bits() const {
+    if (!has_collector()) return {};
+    return fmt::format("enum {{ MI_CLASS_BITS = {} }};\n\n", std::bit_width(unit_.layouts.classes().size()));
+  }
+
   std::set<std::string_view> features() const {
     std::set<std::string_view> features;
     if (options_.leak_check) features.insert("leak-check");
     if (options_.use_pools) features.insert("pools");
     if (program_.catches_panics) features.insert("catching");
+    if (has_collector()) features.insert({"cycles", "unasked-collections"});
     return features;
   }
 
@@ -142,6 +152,7 @@ class FileWriter {
       if (unit_.layouts.of(type).is_managed)
         text += fmt::format("    {}({});\n", unit_.dec_ref(type), unit_.global(global));
     }
+    if (has_collector()) text += "    mi_collect_cycles();\n";
     return text + "    return mi_leak_check(status);\n";
   }
 
@@ -181,8 +192,9 @@ class FileWriter {
 
 }  // namespace
 
-std::string emit_c(const opt::Context& context, const opt::Effects& effects, const Options& options) {
-  return FileWriter(context, effects, options).write();
+std::string emit_c(const opt::Context& context, const opt::Effects& effects, const rc::Cycles& cycles,
+                   const Options& options) {
+  return FileWriter(context, effects, cycles, options).write();
 }
 
 }  // namespace mic::emit

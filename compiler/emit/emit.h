@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opt/effects.h"
+#include "rc/cycles.h"
 
 namespace mic::emit {
 
@@ -10,6 +11,7 @@ struct Options {
   bool use_pools = true;
 };
 
-std::string emit_c(const opt::Context& context, const opt::Effects& effects, const Options& options);
+std::string emit_c(const opt::Context& context, const opt::Effects& effects, const rc::Cycles& cycles,
+                   const Options& options);
 
 }  // namespace mic::emit

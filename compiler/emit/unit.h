@@ -33,8 +33,12 @@ enum class Section : uint8_t {
 
 class Unit {
  public:
-  Unit(const opt::Context& context, const opt::Effects& all_effects)
-      : program(context.program), checked(context.program.checked), layouts(context.layouts), effects(all_effects) {}
+  Unit(const opt::Context& context, const opt::Effects& all_effects, const rc::Cycles& all_cycles)
+      : program(context.program),
+        checked(context.program.checked),
+        layouts(context.layouts),
+        effects(all_effects),
+        cycles(all_cycles) {}
 
   std::string& section(Section which) { return sections_[which]; }
   // Writes the definitions that have only been named so far.
@@ -74,6 +78,9 @@ class Unit {
   std::string dec_ref(TypeId type);
   std::string assigner(TypeId type);
 
+  // tracing.cpp
+  void write_shapes();
+
   // constructors.cpp
   std::string record_maker(TypeId type);
   std::string object_maker(TypeId exact);
@@ -109,6 +116,7 @@ class Unit {
   check::Program& checked;
   mono::Layouts& layouts;
   const opt::Effects& effects;
+  const rc::Cycles& cycles;
   NameScope names;
   std::set<std::string_view> headers;
   std::map<std::string, std::string> foreign_prototypes;
@@ -156,6 +164,15 @@ class Unit {
   std::string write_destroyer(TypeId exact, const std::string& name);
   std::string write_buffer_destroyer(TypeId type, const std::string& name);
   bool needs_depth_guard(TypeId type);
+  std::string drop_calls(TypeId exact, bool is_last_holder);
+  std::string with_self(TypeId type, const std::string& body);
+
+  // tracing.cpp
+  std::string tracer(TypeId type);  // Nothing if the type cannot lead to a root.
+  std::string parts_tracer(TypeId type);
+  std::string write_parts_tracer(TypeId type, const std::string& name);
+  std::string write_dropper(TypeId exact, const std::string& name);
+  std::string write_field_releaser(TypeId exact, const std::string& name);
 
   // buffers.cpp
   std::string grower(TypeId type);

@@ -14,4 +14,10 @@ Graph call_graph(const Program& program) {
   return graph;
 }
 
+bool starts_collection(const Statement& statement) {
+  if (statement.op != Op::kCallRuntime) return false;
+  const std::string_view name = text_of(NameId{statement.index});
+  return name == kCycleRoot || name == kCollectCycles;
+}
+
 }  // namespace mic::mir

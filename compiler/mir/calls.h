@@ -1,4 +1,4 @@
-// The call graph.
+// The call graph, and the calls that it does not show.
 #pragma once
 
 #include "mir/mir.h"
@@ -8,5 +8,9 @@ namespace mic::mir {
 
 // Its nodes are the indexes of FunctionIds. A function that the program does not reach has no edges.
 Graph call_graph(const Program& program);
+
+// The runtime functions that can start a collection of cycles, which may run any `drop`.
+inline constexpr std::string_view kCycleRoot = "mi_cycle_root", kCollectCycles = "mi_collect_cycles";
+bool starts_collection(const Statement& statement);
 
 }  // namespace mic::mir

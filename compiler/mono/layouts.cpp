@@ -211,7 +211,9 @@ bool Layouts::runs_drop(TypeId type) {
 }
 
 bool Layouts::is_recursive(TypeId type) {
-  return reaches(type, [&](TypeId from) { return held_types(from); }, [&](TypeId part) { return part == type; });
+  if (const auto found = is_recursive_.find(type); found != is_recursive_.end()) return found->second;
+  const auto next = [&](TypeId from) { return held_types(from); };
+  return is_recursive_[type] = reaches(type, next, [&](TypeId part) { return part == type; });
 }
 
 }  // namespace mic::mono

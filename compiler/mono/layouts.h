@@ -83,6 +83,9 @@ class Layouts {
 
   // The exact types that an object of this type can have. Complete, like all below, once every instance is made.
   std::vector<TypeId> classes_of(TypeId type) const;
+  const HashSet<TypeId>& classes() const { return classes_; }
+  // The types of its parts and, for an object, its subclasses.
+  std::vector<TypeId> held_types(TypeId type);
   // The class's own `drop`, or nothing.
   mir::FunctionId drop_of(TypeId type) const { return drops_[type]; }
   // Whether letting go of such a value can run a `drop`.
@@ -95,7 +98,6 @@ class Layouts {
   void choose_enum_shape(TypeId type, Layout& layout);
   void measure(Layout& layout);
   std::vector<TypeId> parts_in_place(TypeId type);
-  std::vector<TypeId> held_types(TypeId type);
   void check_depth(TypeId type);
 
   check::Program& checked_;
@@ -106,6 +108,7 @@ class Layouts {
   HashMap<TypeId, std::vector<TypeId>> classes_of_;
   SideTable<TypeId, mir::FunctionId> drops_;
   HashMap<TypeId, bool> runs_drop_;
+  HashMap<TypeId, bool> is_recursive_;
   bool has_drops_ = false;
 };
 

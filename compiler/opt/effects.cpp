@@ -1,5 +1,6 @@
 #include "opt/effects.h"
 
+#include "mir/calls.h"
 #include "mir/walk.h"
 
 namespace mic::opt {
@@ -9,6 +10,15 @@ constexpr uint32_t kGlobalOwner = UINT32_MAX;
 constexpr uint32_t kReadinessOwner = UINT32_MAX - 1;
 
 bool raise(bool& flag, bool other) { return other && !std::exchange(flag, true); }
+
+// Which stores close cycles is found only later, so any store of a type that holds itself counts.
+bool may_collect_cycles(const Context& context, const mir::Function& function, const mir::Statement& statement) {
+  const auto may_close_cycle = [&](const mir::Place& place) {
+    return mir::object_depth(place) > 0 && context.layouts.is_recursive(context.program.type_of(function, place));
+  };
+  return mir::starts_collection(statement) ||
+         (mir::writes_places(statement) && std::ranges::any_of(statement.places, may_close_cycle));
+}
 
 }  // namespace
 
@@ -66,6 +76,7 @@ bool Effects::may_run_drop(const mir::Function& function) const {
   mir::for_each_statement(function, [&](const mir::Statement& statement) {
     writes_one |= statement.op == mir::Op::kWrite &&
                   context_.layouts.runs_drop(context_.program.type_of(function, statement.places[0]));
+    writes_one |= may_collect_cycles(context_, function, statement);
   });
   return writes_one || std::ranges::any_of(function.locals.values(), runs_drop);
 }
