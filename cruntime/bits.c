@@ -12,8 +12,9 @@ static inline int64_t mi_leading_zeros(uint64_t bits) {
     #if defined(__GNUC__)
     return bits == 0 ? 64 : __builtin_clzll(bits);
     #else
-    for (int shift = 1; shift < 64; shift *= 2) bits |= bits >> shift;
-    return 64 - mi_count_ones(bits);
+    int64_t zeros = 64;
+    for (; bits != 0; bits >>= 1) zeros--;
+    return zeros;
     #endif
 }
 
@@ -22,7 +23,9 @@ static inline int64_t mi_trailing_zeros(uint64_t bits) {
     #if defined(__GNUC__)
     return bits == 0 ? 64 : __builtin_ctzll(bits);
     #else
-    return mi_count_ones(~bits & (bits - 1));
+    int64_t zeros = 64;
+    for (; bits != 0; bits <<= 1) zeros--;
+    return zeros;
     #endif
 }
 
@@ -57,7 +60,9 @@ static inline uint64_t mi_load_8(const char *bytes) {
     memcpy(&word, bytes, sizeof word);
     return word;
     #else
-    return mi_load_4(bytes) | mi_load_4(bytes + 4) << 32;
+    uint64_t word = 0;
+    for (int i = 7; i >= 0; i--) word = word << 8 | (unsigned char)bytes[i];
+    return word;
     #endif
 }
 
