@@ -100,10 +100,10 @@ std::vector<std::string> step_names() {
   return names;
 }
 
-std::string run_backend(check::Program& checked, check::Checker& checker, Diagnostics& diagnostics,
+emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagnostics& diagnostics,
                         const BackendOptions& options) {
   using Goal = BackendOptions::Goal;
-  mir::Program program{.checked = checked};
+  mir::Program program{.checked = checked, .is_library = options.is_library};
   lower::Bodies bodies(program, checker, diagnostics);
   bodies.lower_users_code(!diagnostics.has_errors());
   if (diagnostics.has_errors()) return {};
@@ -112,7 +112,7 @@ std::string run_backend(check::Program& checked, check::Checker& checker, Diagno
     mir::verify(program, *function, false);
   }
   if (options.goal == Goal::kMir && options.mir_after == kLowerStep)
-    return print_users_code(program, lowered_functions(bodies));
+    return {print_users_code(program, lowered_functions(bodies))};
 
   mono::Layouts layouts(checked);
   mono::monomorphise(program, bodies, layouts, diagnostics);
@@ -131,13 +131,10 @@ std::string run_backend(check::Program& checked, check::Checker& checker, Diagno
     }
     if (options.goal == Goal::kMir && options.mir_after == step.name) break;
   }
-  if (options.goal == Goal::kC) {
-    return emit::emit_c(state.context, *state.effects, state.cycles,
-                        {.leak_check = options.leak_check, .use_pools = options.use_pools});
-  }
+  if (options.goal == Goal::kC) return emit::emit_c(state.context, *state.effects, state.cycles, options.c);
   std::vector<const mir::Function*> instances;
   state.for_each_function([&](mir::FunctionId, const mir::Function& function) { instances.push_back(&function); });
-  return print_users_code(program, std::move(instances));
+  return {print_users_code(program, std::move(instances))};
 }
 
 }  // namespace mic::driver

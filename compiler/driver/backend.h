@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "check/checker.h"
+#include "emit/options.h"
 
 namespace mic::driver {
 
@@ -14,14 +15,14 @@ struct BackendOptions {
   std::string mir_after;  // One of step_names(); empty for the last.
   bool optimise = true;   // mic's own passes, not the C compiler's.
   bool verify = false;    // Runs the verifier after every step.
-  bool leak_check = false;
-  bool use_pools = true;
+  bool is_library = false;
+  emit::Options c;
 };
 
 std::vector<std::string> step_names();
 
 // The MIR or C text. Also call it after type errors: it adds the flow errors of the functions that have none.
-std::string run_backend(check::Program& program, check::Checker& checker, Diagnostics& diagnostics,
+emit::Files run_backend(check::Program& program, check::Checker& checker, Diagnostics& diagnostics,
                         const BackendOptions& options);
 
 }  // namespace mic::driver

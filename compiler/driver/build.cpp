@@ -26,7 +26,8 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
   for (const std::string& input : options.c.inputs) read_input(diagnostics, input, kAnySize);
   if (diagnostics.has_errors()) return {};
 
-  const std::string text = run_pipeline(compilation, options.file, std::move(source), options.pipeline);
+  const emit::Files files = run_pipeline(compilation, options.file, std::move(source), options.pipeline);
+  const std::string& text = files.text;
   // Tokens and trees are worth seeing even when they have errors.
   const bool is_syntax_dump = options.action == Action::kEmitStage && options.output.empty() &&
                               options.pipeline.stop != PipelineOptions::Stop::kBackend;
@@ -36,10 +37,10 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
     case Action::kRun:
     case Action::kTest: return cached_executable(compilation, text, options.c).value_or("");
     case Action::kBuild:
-      if (const auto bytes = compile_c(compilation, text, options.c)) write_outputs(compilation, options, *bytes);
+      if (const auto bytes = compile_c(compilation, text, options.c)) write_outputs(compilation, options, {*bytes});
       break;
     case Action::kEmitC:
-    case Action::kEmitStage: write_outputs(compilation, options, text); break;
+    case Action::kEmitStage: write_outputs(compilation, options, files); break;
     case Action::kCheck:
     case Action::kExplain: break;
   }

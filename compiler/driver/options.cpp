@@ -8,8 +8,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <iomanip>
 #include <sstream>
+
+#include "emit/c_text.h"
+#include "emit/spelling.h"
 
 namespace mic::driver {
 namespace {
@@ -19,18 +23,9 @@ using Goal = BackendOptions::Goal;
 using Stop = PipelineOptions::Stop;
 
 constexpr auto kVersion = "mic 0.1.0";
-constexpr std::array kUnsupportedOptions{"import-c",
-                                         "-g",
-                                         "--line-directives",
-                                         "--library",
-                                         "--single-header",
-                                         "--prefix",
-                                         "--catch-panics",
-                                         "--freestanding",
-                                         "--no-heap",
-                                         "--no-recursion",
-                                         "--int",
-                                         "--gpu"};
+constexpr std::array kUnsupportedOptions{"import-c",       "-g",        "--line-directives",
+
+                                         "--freestanding", "--no-heap", "--no-recursion",    "--int", "--gpu"};
 
 // Splits at spaces that are outside double quotes.
 std::vector<std::string> words_of(const std::string& text) {
@@ -75,9 +70,11 @@ class Parser {
   void add_outputs(CLI::App& command, const char* description);
   void add_backend_options(CLI::App& command);
   void add_build_options(CLI::App& command);
+  void add_library_options(CLI::App& command);
   void add_emit_options();
   void require_command(const std::vector<std::string>& arguments) const;
   void settle_action();
+  void settle_library();
   void settle_c_compiler();
 
   CLI::App app_{"Compiles Miri to C.", "mic"};
@@ -85,7 +82,9 @@ class Parser {
   std::string stage_;
   std::string c_compiler_;
   std::vector<std::string> c_flags_;
+  std::string prefix_;
   bool is_release_ = false;
+  bool is_single_header_ = false;
 };
 
 Parser::Parser() {
@@ -109,6 +108,7 @@ Parser::Parser() {
   add_source(check)->required();
   check.add_flag_callback("--syntax-only", [this] { options_.pipeline.stop = Stop::kSyntax; }, "Stop after parsing");
   add_backend_options(check);
+  add_library_options(check);
 
   CLI::App& test = add_command("test", "Run every .mi file whose path contains 'test'", Action::kTest);
   test.add_option("--dir", options_.test_folder, "Where to look (default: .)");
@@ -143,9 +143,10 @@ void Parser::add_outputs(CLI::App& command, const char* description) {
 void Parser::add_backend_options(CLI::App& command) {
   BackendOptions& backend = options_.pipeline.backend;
   command.add_flag("--release", is_release_, "Have the C compiler optimise fully; every check stays");
-  command.add_flag("--leak-check", backend.leak_check, "At exit, name the live objects and end with status 99");
+  command.add_flag("--leak-check", backend.c.leak_check, "At exit, name the live objects and end with status 99");
   command.add_flag("--sanitize", options_.c.sanitize, "Address and undefined-behaviour sanitizers, without pools");
   command.add_flag_callback("--no-optimise", [&backend] { backend.optimise = false; }, "Switch off mic's own passes");
+  command.add_option("--prefix", prefix_, "Starts every external name (default: a library's output name, else mi)");
   command.add_flag("--verify", backend.verify, "Verify the MIR after every step");
 }
 
@@ -155,6 +156,13 @@ void Parser::add_build_options(CLI::App& command) {
       ->check(CLI::IsMember({"0", "1", "2", "3"}));
   command.add_option("--cc", c_compiler_, "The C compiler (default: $CC, else cc)");
   command.add_option("--cflags", c_flags_, "More flags for the C compiler")->allow_extra_args(false)->take_all();
+}
+
+void Parser::add_library_options(CLI::App& command) {
+  BackendOptions& backend = options_.pipeline.backend;
+  command.add_flag("--library", backend.is_library, "No main: write OUT.c and OUT.h, exporting the public functions");
+  command.add_flag("--single-header", is_single_header_, "The library as one OUT.h");
+  command.add_flag("--catch-panics", backend.c.catch_panics, "A library's exports take a context and return a status");
 }
 
 void Parser::add_emit_options() {
@@ -167,6 +175,7 @@ void Parser::add_emit_options() {
       ->check(CLI::IsMember(step_names()));
   add_outputs(app_, "Where to write; '-' is standard output (default for C: FILE's name with .c)");
   add_backend_options(app_);
+  add_library_options(app_);
 }
 
 // CLI11 would take a misspelt command for FILE, and blame the words after it.
@@ -179,6 +188,8 @@ void Parser::require_command(const std::vector<std::string>& arguments) const {
 
 void Parser::settle_action() {
   PipelineOptions& pipeline = options_.pipeline;
+  pipeline.backend.is_library |= is_single_header_;
+  if (pipeline.backend.is_library && stage_.empty() && app_.get_subcommands().empty()) stage_ = "c";
   if (!pipeline.backend.mir_after.empty() && stage_ != "mir") throw CLI::ValidationError("--after needs --emit=mir");
   if (!app_.get_subcommands().empty()) {
     if (!stage_.empty() || app_.count("FILE") != 0) throw CLI::ValidationError("give a command first, or no command");
@@ -193,6 +204,33 @@ void Parser::settle_action() {
   if (stage_ == "mir") pipeline.backend.goal = Goal::kMir;
 }
 
+void Parser::settle_library() {
+  const bool is_library = options_.pipeline.backend.is_library;
+  emit::Options& c = options_.pipeline.backend.c;
+  if (c.catch_panics && !is_library) throw CLI::ValidationError("--catch-panics needs --library or --single-header");
+  if (is_library && c.leak_check) throw CLI::ValidationError("--leak-check is for programs, not libraries");
+  if (is_library && options_.action != Action::kCheck && stage_.empty())
+    throw CLI::ValidationError("a library is written as C: leave out the command");
+  if (is_library && options_.action == Action::kEmitC) {
+    const bool is_printed = options_.output == "-";
+    if (is_printed && !is_single_header_) throw CLI::ValidationError("--library writes two files; try --single-header");
+    std::filesystem::path path =
+        is_printed || options_.output.empty() ? std::filesystem::path(options_.file).stem().string() : options_.output;
+    if (path.extension() == ".c" || path.extension() == ".h") path.replace_extension();
+    if (!is_printed) options_.output = path.string() + (is_single_header_ ? ".h" : ".c");
+    if (!is_single_header_) c.header_name = path.filename().string() + ".h";
+    if (c.header_name.find_first_of("\"\\\n") != std::string::npos)
+      throw CLI::ValidationError(fmt::format("C cannot include a file called '{}'", c.header_name));
+    if (prefix_.empty()) prefix_ = emit::identifier_part(path.filename().string());
+    if (prefix_.empty() || emit::upper_case(prefix_ + '_').starts_with("MI_"))
+      throw CLI::ValidationError("a library needs a prefix of its own; choose one with --prefix");
+  }
+  if (prefix_.empty()) return;
+  if (prefix_ != emit::identifier_part(prefix_) || std::isalpha(static_cast<unsigned char>(prefix_[0])) == 0)
+    throw CLI::ValidationError(fmt::format("'{}' cannot start a C name; choose another with --prefix", prefix_));
+  c.prefix = prefix_;
+}
+
 void Parser::settle_c_compiler() {
   CCompilerOptions& c = options_.c;
   const char* inherited = std::getenv("CC");
@@ -200,7 +238,7 @@ void Parser::settle_c_compiler() {
   if (c.command.empty()) c.command = {"cc"};
   for (const std::string& flags : c_flags_) std::ranges::copy(words_of(flags), std::back_inserter(c.flags));
   if (c.level.empty() && is_release_) c.level = "3";
-  options_.pipeline.backend.use_pools = !c.sanitize;
+  options_.pipeline.backend.c.use_pools = !c.sanitize && !options_.pipeline.backend.is_library;
 }
 
 std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) {
@@ -213,6 +251,7 @@ std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) 
     std::ranges::reverse(arguments);  // As CLI11 wants them.
     app_.parse(arguments);
     settle_action();
+    settle_library();
     if (options_.action != Action::kRun && !options_.program_arguments.empty()) {
       throw CLI::ValidationError("only 'mic run' takes arguments after '--'");
     }

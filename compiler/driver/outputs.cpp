@@ -83,13 +83,20 @@ std::string make_rule(const std::string& target, const std::vector<std::string>&
 
 }  // namespace
 
-void write_outputs(Compilation& compilation, const Options& options, const std::string& bytes) {
+void write_outputs(Compilation& compilation, const Options& options, const emit::Files& files) {
   Diagnostics& diagnostics = compilation.diagnostics;
   const std::string path = output_path(options);
   const std::vector<std::string> inputs = input_paths(compilation.program.sources, options);
   if (!may_overwrite(diagnostics, path, inputs, options.action == Action::kEmitC)) return;
   if (!may_overwrite(diagnostics, options.depfile, inputs, false)) return;
-  write_output(diagnostics, path, bytes, options.action == Action::kBuild ? FileMode::kExecutable : FileMode::kText);
+  if (!files.header.empty()) {
+    const std::string header = fs::path(path).replace_extension(".h");
+    if (!may_overwrite(diagnostics, header, inputs, true)) return;
+    write_output(diagnostics, header, files.header, FileMode::kText);
+    if (diagnostics.has_errors()) return;
+  }
+  write_output(diagnostics, path, files.text,
+               options.action == Action::kBuild ? FileMode::kExecutable : FileMode::kText);
   if (diagnostics.has_errors() || options.depfile.empty()) return;
   write_output(diagnostics, options.depfile, make_rule(path, inputs), FileMode::kText);
 }

@@ -7,7 +7,7 @@
 
 namespace mic::driver {
 
-// Writes `bytes` where `options` say, and the depfile if they ask for one. Failures are reported to `compilation`.
-void write_outputs(Compilation& compilation, const Options& options, const std::string& bytes);
+// Writes `files` where `options` say, and the depfile if they ask for one. Failures are reported to `compilation`.
+void write_outputs(Compilation& compilation, const Options& options, const emit::Files& files);
 
 }  // namespace mic::driver

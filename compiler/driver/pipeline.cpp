@@ -8,14 +8,14 @@
 namespace mic::driver {
 namespace {
 
-std::string run_steps(Compilation& compilation, FileId entry, const std::string& project_root,
+emit::Files run_steps(Compilation& compilation, FileId entry, const std::string& project_root,
                       const PipelineOptions& options) {
   using Stop = PipelineOptions::Stop;
   auto& [program, diagnostics, checker] = compilation;
-  if (options.stop == Stop::kTokens) return syntax::print_tokens(program.sources, entry, diagnostics);
+  if (options.stop == Stop::kTokens) return {syntax::print_tokens(program.sources, entry, diagnostics)};
   if (options.stop != Stop::kBackend) {
     const ast::Module module = syntax::parse(program.sources, entry, program.tree, diagnostics);
-    return options.stop == Stop::kAst ? syntax::print_module(program.tree, module) : "";
+    return {options.stop == Stop::kAst ? syntax::print_module(program.tree, module) : ""};
   }
   checker.check_program(entry, project_root);
   if (!checker.are_declarations_sound()) return {};
@@ -24,12 +24,12 @@ std::string run_steps(Compilation& compilation, FileId entry, const std::string&
 
 }  // namespace
 
-std::string run_pipeline(Compilation& compilation, const std::string& path, std::string text,
+emit::Files run_pipeline(Compilation& compilation, const std::string& path, std::string text,
                          const PipelineOptions& options) {
   const std::filesystem::path location(path);
   const FileId entry =
       compilation.program.sources.add({.path = path, .project_path = location.filename(), .text = std::move(text)});
-  std::string output;
+  emit::Files output;
   call_on_large_stack([&] { output = run_steps(compilation, entry, location.parent_path(), options); });
   return output;
 }

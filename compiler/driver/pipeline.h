@@ -22,7 +22,7 @@ struct Compilation {
 };
 
 // Compiles `text`, the entry file at `path`. Returns its tokens, AST, MIR or C, as `options` ask.
-std::string run_pipeline(Compilation& compilation, const std::string& path, std::string text,
+emit::Files run_pipeline(Compilation& compilation, const std::string& path, std::string text,
                          const PipelineOptions& options);
 
 }  // namespace mic::driver

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include "emit/c_tree.h"
@@ -10,7 +9,6 @@ namespace {
 using Kind = Expr::Kind;
 using Form = Stmt::Kind;
 
-constexpr size_t kColumns = 100;
 constexpr size_t kIndent = 4;
 
 enum Precedence : uint8_t {
@@ -144,7 +142,7 @@ class Printer {
 
   void end_line(std::string_view ending) {
     line_ += ending;
-    text_ += wrap_line(line_, depth_ * kIndent);
+    text_.append(depth_ * kIndent, ' ').append(line_) += '\n';
     line_.clear();
   }
 
@@ -242,43 +240,7 @@ class Printer {
   size_t depth_ = 1;
 };
 
-// Just after the comma or operator that is nested least among those before `limit`; 0 if there is none.
-size_t best_break(std::string_view line, size_t limit) {
-  constexpr std::array<std::string_view, 7> kMarks{", ", "; ", "&& ", "|| ", "? ", ": ", "= "};
-  size_t best = 0;
-  int best_depth = 0;
-  int depth = 0;
-  for (size_t at = 0; at < line.size() && (at < limit || best == 0); at++) {
-    if (line[at] == '"') {
-      while (line[++at] != '"') at += line[at] == '\\' ? 1 : 0;
-    }
-    depth += line[at] == '(' || line[at] == '{' ? 1 : line[at] == ')' || line[at] == '}' ? -1 : 0;
-    const std::string_view before = line.substr(0, at + 1);
-    if (line[at] != ' ' || std::ranges::none_of(kMarks, [&](std::string_view mark) { return before.ends_with(mark); }))
-      continue;
-    // A break that leaves most of the line empty is a last resort.
-    const int cost = depth + (at < limit / 3 ? 3 : 0) + (before.ends_with("= ") ? 2 : 0);
-    if (best == 0 || cost <= best_depth) {
-      best = at + 1;
-      best_depth = cost;
-    }
-  }
-  return best;
-}
-
 }  // namespace
-
-std::string wrap_line(const std::string& line, size_t indent) {
-  std::string text;
-  std::string_view rest = line;
-  for (size_t margin = indent;; margin = indent + 2 * kIndent) {
-    const size_t room = std::max(kColumns, margin + kColumns / 3) - margin;
-    const size_t end = rest.size() > room ? best_break(rest, room + 1) : 0;
-    text.append(margin, ' ').append(end == 0 ? rest : rest.substr(0, end - 1)) += '\n';
-    if (end == 0) return text;
-    rest.remove_prefix(end);
-  }
-}
 
 std::string print_body(const Tree& tree) { return Printer().print(tree.body); }
 

@@ -127,7 +127,5 @@ void tidy(Tree& tree);
 // Names each variable, and declares it in the innermost block that covers its uses.
 void declare_variables(Tree& tree, const NameScope& file_scope);
 std::string print_body(const Tree& tree);
-// Breaks a long line after its commas and loosest operators.
-std::string wrap_line(const std::string& line, size_t indent);
 
 }  // namespace mic::emit::c

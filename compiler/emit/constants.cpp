@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "emit/c_tree.h"
 #include "emit/unit.h"
 
 namespace mic::emit {
@@ -27,7 +26,7 @@ std::string braced(const std::vector<std::string>& parts) { return fmt::format("
 
 std::string constant_definition(const std::string& declarator, const std::string& name, const std::string& value) {
   const std::string head = declarator.ends_with('*') ? "static " + declarator + "const " : "static const " + declarator;
-  return c::wrap_line(fmt::format("{}{} = {};", head, name, value), 0);
+  return fmt::format("{}{} = {};\n", head, name, value);
 }
 
 }  // namespace
@@ -181,6 +180,17 @@ std::string Unit::global(mir::GlobalId id) {
       [&] { return names.claim(fmt::format("{}_{}", module_name(variable.module), variable.name)); },
       Section::kUsersData,
       [&](const std::string& name) { return fmt::format("static {}{};\n", declarator(variable.type), name); });
+}
+
+std::string Unit::release_globals() {
+  std::string text;
+  for (auto id = used_globals_.rbegin(); id != used_globals_.rend(); ++id) {
+    const TypeId type = program.globals[*id].type;
+    if (known_.contains(fmt::format("ready {}", id->index))) text += fmt::format("    {} = false;\n", ready_flag(*id));
+    if (layouts.of(type).is_managed)
+      text += fmt::format("    {}(&{}, {});\n", assigner(type), global(*id), constant(program.vacant(type)));
+  }
+  return text;
 }
 
 std::string Unit::ready_flag(mir::GlobalId id) {

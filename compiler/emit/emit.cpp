@@ -2,10 +2,12 @@
 #include "emit/emit.h"
 
 #include <bit>
+#include <optional>
 #include <ranges>
 
+#include "emit/c_text.h"
 #include "emit/function_writer.h"
-#include "emit/runtime.h"
+#include "emit/library.h"
 #include "mir/walk.h"
 
 namespace mic::emit {
@@ -17,39 +19,30 @@ constexpr std::string_view kStandardHeaders[] = {"<math.h>",   "<setjmp.h>", "<s
 // Leaks are for --leak-check to find: the sanitizer would also count what a caught panic abandons.
 constexpr const char* kSanitizerOptions = "const char *__asan_default_options(void) { return \"detect_leaks=0\"; }\n\n";
 
-// The comment lines that stand directly above a declaration, and the file that it is from.
-std::string leading_comment(const check::Program& checked, const mir::Function& function) {
-  const check::Function& source = checked.functions[function.source];
-  const ast::Module& module = checked.modules[source.module].syntax;
-  const uint32_t start = checked.tree[source.syntax].span.begin;
-  auto comment =
-      std::ranges::lower_bound(module.comments, start, {}, [](const ast::Comment& one) { return one.span.begin; });
-  std::vector<std::string> lines;
-  for (uint32_t line = checked.sources.line_at(start); source.name && comment != module.comments.begin();) {
-    --comment;
-    if (comment->is_trailing || checked.sources.line_at(comment->span.end) + 1 != line) break;
-    line = checked.sources.line_at(comment->span.begin);
-    const std::vector<std::string> own = comment_lines(checked.sources.text(comment->span));
-    lines.insert(lines.begin(), own.begin(), own.end());
-  }
-  const std::string origin = c_comment('(' + checked.sources[module.file].project_path + ')');
-  if (lines.empty()) return function.is_users ? origin + '\n' : "";
-  lines.back().replace(lines.back().size() - 2, 2, origin.substr(2));
-  std::string text;
-  for (const std::string& line : lines) text += line + '\n';
-  return text;
-}
+// The names that the runtime gives a library's host, after the prefix.
+constexpr std::string_view kPublicNames[] = {
+    "host_alloc",   "host_free",     "host_panic",    "host_write", "module_init", "module_free", "collect_cycles",
+    "context_open", "context_close", "context_panic", "context_t",  "status_t",    "allocator_t", "panic_t"};
+constexpr std::string_view kPublicMacros[] = {"OK",           "PANIC",          "OUT_OF_MEMORY", "POISONED",
+                                              "THREAD_LOCAL", "HOST_ALLOC",     "HOST_PANIC",    "HOST_WRITE",
+                                              "H_INCLUDED",   "IMPLEMENTATION", "IMPLEMENTED"};
 
 class FileWriter {
  public:
   FileWriter(const opt::Context& context, const opt::Effects& effects, const rc::Cycles& cycles, const Options& options)
       : unit_(context, effects, cycles), program_(context.program), options_(options), runtime_(features()) {}
 
-  std::string write() {
+  Files write() {
+    reserve_public_names();
     unit_.names.reserve("fmod");
     unit_.names.reserve("fmodf");
     unit_.names.reserve("catcher");
+    if (program_.is_library) {
+      unit_.boundary = &library_.emplace(unit_, options_).boundary();
+      library_->take_public_runtime(runtime_);
+    }
     write_functions();
+    const std::string exports = library_ ? library_->write_exports() : "";
     const std::string epilogue = options_.leak_check ? leak_check() : "";
     if (has_collector()) unit_.write_shapes();
     unit_.finish();
@@ -61,15 +54,25 @@ class FileWriter {
     for (const Section section : sections(Section::kTypeNames, Section::kUsersFunctions))
       runtime_.add_needs_of(unit_.section(section));
     runtime_.add_needs_of(entry_body_ + epilogue);
-    const std::string main = main_function(epilogue);
+    const std::string main = library_ ? exports : main_function(epilogue);
     runtime_.add_needs_of(main);
     unit_.write_lines(runtime_.has("mi_file_of"));
 
-    std::string text = preamble();
-    add_part(text, "Runtime", class_bits() + runtime_.text() + (options_.use_pools ? "" : kSanitizerOptions));
-    add_part(text, "Types and library", joined(Section::kTypeNames, Section::kLibrary));
-    add_part(text, "Program", joined(Section::kUsersData, Section::kUsersFunctions) + main);
-    return text;
+    std::string runtime =
+        class_bits() + runtime_.take_text() + (options_.use_pools || library_ ? "" : kSanitizerOptions);
+    std::string support = joined(Section::kTypeNames, Section::kLibrary);
+    std::string users = joined(Section::kUsersData, Section::kUsersFunctions) + main;
+    if (library_) {
+      const std::string swapper = library_->isolate_state({&runtime, &support, &users});
+      users += swapper;
+      for (const std::string* part : {&runtime, &support, &users}) runtime_.add_needs_of(*part);
+      runtime.insert(0, runtime_.take_text());
+    }
+    std::string text;
+    add_part(text, "Runtime", runtime);
+    add_part(text, "Types and library", support);
+    add_part(text, "Program", users);
+    return library_ ? library_files(text) : Files{finished(title("Build it with: cc FILE.c -lm") + includes() + text)};
   }
 
  private:
@@ -80,12 +83,64 @@ class FileWriter {
     return fmt::format("enum {{ MI_CLASS_BITS = {} }};\n\n", std::bit_width(unit_.layouts.classes().size()));
   }
 
+  void reserve_public_names() {
+    unit_.prefix = options_.prefix;
+    for (const std::string_view name : kPublicNames) unit_.names.reserve(fmt::format("{}_{}", options_.prefix, name));
+    for (const std::string_view name : kPublicMacros)
+      unit_.names.reserve(fmt::format("{}_{}", upper_case(options_.prefix), name));
+  }
+
+  Files library_files(const std::string& body) {
+    const std::string header = library_->write_header(runtime_);
+    if (!options_.header_name.empty()) {
+      return {finished(title("Its interface is " + options_.header_name) + includes() + body),
+              finished(title("Do not edit it.") + header)};
+    }
+    // The body lands in a file of the host's, so even its private names need the prefix.
+    const std::string own_start = options_.prefix + '_';
+    const std::string hidden = rename_words(body, [&](std::string_view word) {
+      const bool is_private = unit_.names.is_claimed(std::string(word)) && !word.starts_with(own_start);
+      return is_private ? fmt::format("{}impl_{}", own_start, word) : "";
+    });
+    const std::string macro = upper_case(options_.prefix);
+    return {finished(fmt::format(
+        "{0}{1}\n#if defined({2}_IMPLEMENTATION) && !defined({2}_IMPLEMENTED)\n#define "
+        "{2}_IMPLEMENTED\n\n{3}{4}#endif\n",
+        title(fmt::format("In one file, define {}_IMPLEMENTATION and include this first.", macro)) + system_choice(),
+        header, macro, includes(), hidden))};
+  }
+
+  std::string finished(std::string text) const {
+    const std::string& prefix = options_.prefix;
+    const std::string taken[] = {prefix + "_mi_", upper_case(prefix) + "_MI_"};
+    const auto rename = [&](std::string_view word) {
+      const bool looks_renamed = word.starts_with(taken[0]) || word.starts_with(taken[1]);
+      return looks_renamed ? fmt::format("{}_", word) : prefixed_runtime_name(word, prefix);
+    };
+    if (prefix != "mi") text = rename_words(text, rename);
+    if (text.ends_with("\n\n")) text.pop_back();
+    return options_.has_line_directives ? text : wrap_lines(text);
+  }
+
+  // The comment above a function in the source, and the file that it is from.
+  std::string leading_comment(const mir::Function& function) const {
+    if (!function.source) return {};
+    std::vector<std::string> lines = unit_.comment_of(function.source);
+    const check::Module& module = unit_.checked.modules[unit_.checked.functions[function.source].module];
+    const std::string origin = '(' + unit_.checked.sources[module.syntax.file].project_path + ')';
+    if (lines.empty()) return function.is_users ? block_comment({origin}) : "";
+    lines.back() += "  " + origin;
+    return block_comment(lines);
+  }
+
   std::set<std::string_view> features() const {
     std::set<std::string_view> features;
     if (options_.leak_check) features.insert("leak-check");
     if (options_.use_pools) features.insert("pools");
     if (program_.catches_panics) features.insert("catching");
     if (has_collector()) features.insert({"cycles", "unasked-collections"});
+    if (program_.is_library) features.insert("library");
+    if (options_.catch_panics) features.insert("context");
     return features;
   }
 
@@ -127,22 +182,26 @@ class FileWriter {
       const mir::Function& function = program_.functions[id];
       WrittenFunction written = FunctionWriter(unit_, id).write();
       unit_.written.insert(id);
-      if (id == program_.entry) {
+      if (id == program_.entry && !(library_ && library_->has_state())) {
         entry_body_ = std::move(written.body);
         continue;
       }
+      if (library_ && library_->is_exported_as_is(id)) {
+        written.header.erase(0, std::string_view("static ").size());
+      } else {
+        headers_[id] = written.header;
+      }
       unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary) +=
-          (function.source ? leading_comment(unit_.checked, function) : "") + c::wrap_line(written.header + " {", 0) +
-          written.body + "}\n\n";
-      headers_[id] = std::move(written.header);
+          fmt::format("{}{} {{\n{}}}\n\n", leading_comment(function), written.header, written.body);
     }
   }
 
   void write_prototypes(const std::set<mir::FunctionId>& functions, Section section) {
     std::map<std::string, mir::FunctionId> by_name;
-    for (const mir::FunctionId id : functions) by_name[unit_.function_name(id)] = id;
-    for (const mir::FunctionId id : std::views::values(by_name))
-      unit_.section(section) += c::wrap_line(headers_[id] + ';', 0);
+    for (const mir::FunctionId id : functions) {
+      if (headers_.contains(id)) by_name[unit_.function_name(id)] = id;
+    }
+    for (const mir::FunctionId id : std::views::values(by_name)) unit_.section(section) += headers_[id] + ";\n";
   }
 
   std::string leak_check() {
@@ -166,34 +225,52 @@ class FileWriter {
                        start, epilogue.empty() ? "    return status;\n" : epilogue);
   }
 
-  std::string preamble() {
+  std::string title(const std::string& advice) const {
     const SourceFile& entry = unit_.checked.sources[unit_.checked.modules[unit_.checked.entry].syntax.file];
-    std::string text =
-        c_comment(fmt::format("Generated by mic from {}. Build it with: cc FILE.c -lm", entry.project_path)) + "\n\n";
+    return c_comment(fmt::format("Generated by mic from {}. {}", entry.project_path, advice)) + "\n\n";
+  }
+
+  std::set<std::string_view> system_headers() const {
     std::set<std::string_view> headers = runtime_.headers();
     headers.insert(unit_.headers.begin(), unit_.headers.end());
+    return headers;
+  }
+
+  // Must come before any header.
+  std::string system_choice() const {
     const auto is_standard = [](std::string_view header) {
       return std::ranges::find(kStandardHeaders, header) != std::end(kStandardHeaders);
     };
-    if (!std::ranges::all_of(headers, is_standard))
-      text += "#ifndef _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif\n";
-    headers.insert({"<stdbool.h>", "<stddef.h>", "<stdint.h>"});
+    if (std::ranges::all_of(system_headers(), is_standard)) return {};
+    if (!library_ || !options_.header_name.empty())
+      return "#ifndef _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif\n";
+    return fmt::format(
+        "#if defined({}_IMPLEMENTATION) && !defined(_POSIX_C_SOURCE)\n#define _POSIX_C_SOURCE 200809L\n#endif\n\n",
+        upper_case(options_.prefix));
+  }
+
+  std::string includes() const {
+    std::set<std::string_view> headers = system_headers();
+    if (!library_) headers.insert({"<stdbool.h>", "<stddef.h>", "<stdint.h>"});
+    std::string text = library_ && options_.header_name.empty() ? "" : system_choice();
+    if (!options_.header_name.empty()) text += fmt::format("#include \"{}\"\n\n", options_.header_name);
     for (const std::string_view header : headers) text += fmt::format("#include {}\n", header);
-    return text + '\n';
+    return headers.empty() ? text : text + '\n';
   }
 
   Unit unit_;
   mir::Program& program_;
   const Options& options_;
   Runtime runtime_;
+  std::optional<Library> library_;
   std::map<mir::FunctionId, std::string> headers_;
   std::string entry_body_;
 };
 
 }  // namespace
 
-std::string emit_c(const opt::Context& context, const opt::Effects& effects, const rc::Cycles& cycles,
-                   const Options& options) {
+Files emit_c(const opt::Context& context, const opt::Effects& effects, const rc::Cycles& cycles,
+             const Options& options) {
   return FileWriter(context, effects, cycles, options).write();
 }
 

@@ -47,6 +47,7 @@ class FunctionWriter {
   c::Expr* value_of(const mir::Statement& statement);
   c::Expr* construction(const mir::Statement& statement);
   c::Expr* call(const mir::Statement& statement);
+  c::Expr* host_call(const mir::Statement& statement);
   c::Expr* runtime_call(const mir::Statement& statement);
   c::Expr* format(const mir::Statement& statement);
   std::vector<c::Expr*> given_operands(const mir::Statement& statement);

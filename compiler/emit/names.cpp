@@ -19,6 +19,20 @@ const std::string& Unit::type_name(TypeId type) {
   return name;
 }
 
+void Unit::share_type(TypeId type) {
+  type_names_.set(type, &texts_.emplace_back(public_name(spell_type(type))));
+  shared_.insert(type);
+}
+
+// Inside a longer name, a type goes without the library's prefix.
+std::string_view Unit::name_as_part(TypeId type) {
+  return std::string_view(type_name(type)).substr(shared_.contains(type) ? prefix.size() + 1 : 0);
+}
+
+void Unit::name_function(mir::FunctionId id, const std::string& name) {
+  if (function_names_[id] == nullptr) function_names_.set(id, &texts_.emplace_back(name));
+}
+
 std::string Unit::spell_type(TypeId type) {
   const check::Type& node = checked.types[type];
   if (type <= check::kVoidType) return "void";
@@ -36,7 +50,7 @@ std::string Unit::spell_type(TypeId type) {
     if (argument.kind == TypeKind::kValue) {
       name += identifier_part(std::to_string(argument.value));
     } else {
-      name += node.kind == TypeKind::kFunction && node.index > 0 ? "T" : type_name(node.arguments[at]);
+      name += node.kind == TypeKind::kFunction && node.index > 0 ? "T" : name_as_part(node.arguments[at]);
     }
   }
   return name;
@@ -46,6 +60,7 @@ std::string Unit::spell_capsule(TypeId type) {
   const mono::Capsule& capsule = layouts.capsule(type);
   const mir::Target& target = capsule.target;
   if (checked.types[capsule.holder].kind != TypeKind::kFunction) return type_name(capsule.holder) + "_box";
+  if (target.kind == mir::Target::Kind::kHost) return type_name(capsule.holder) + "_callback";
   if (target.kind == mir::Target::Kind::kExact)
     return spell_source(target.callee.function, target.callee.type_arguments) + "_closure";
   const bool is_method = target.kind == mir::Target::Kind::kMethod;
@@ -55,10 +70,7 @@ std::string Unit::spell_capsule(TypeId type) {
 }
 
 const std::string& Unit::function_name(mir::FunctionId id) {
-  if (function_names_[id] == nullptr) {
-    const std::string name = names.claim(spell_function(program.functions[id]));
-    function_names_.set(id, &texts_.emplace_back(name));
-  }
+  if (function_names_[id] == nullptr) name_function(id, names.claim(spell_function(program.functions[id])));
   return *function_names_[id];
 }
 
@@ -103,11 +115,21 @@ const std::string& Unit::field_name(TypeId owner, uint32_t field) {
   const Layout& layout = layouts.of(owner);
   NameScope members;
   if (layout.shape == Shape::kObject) members.reserve(layout.parent ? "base" : "header");
+  if (users_types_.empty()) {
+    for (const check::TypeDecl& declared : checked.type_decls.values()) {
+      if (declared.generics.empty() && declared.known == check::Known::kNone)
+        users_types_.insert(text_of(declared.name));
+    }
+  }
+  // In C++ a member would hide the type of the same name.
+  const auto claim = [&](NameId name) {
+    return members.claim(fmt::format("{}{}", name, users_types_.contains(text_of(name)) ? "_" : ""));
+  };
   for (const Layout::Field& one : layout.fields) {
-    spelled.push_back(one.name ? members.claim(text_of(one.name)) : fmt::format("_{}", spelled.size()));
+    spelled.push_back(one.name ? claim(one.name) : fmt::format("_{}", spelled.size()));
   }
   if (const check::TypeDecl* declared = check::declaration_of(checked, owner)) {
-    for (const check::Variant& variant : declared->variants) spelled.push_back(members.claim(text_of(variant.name)));
+    for (const check::Variant& variant : declared->variants) spelled.push_back(claim(variant.name));
   }
   return spelled[field];
 }

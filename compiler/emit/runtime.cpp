@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/callback.h"
+#include "emit/c_text.h"
 #include "support/embedded.h"
 
 namespace mic::emit {
@@ -10,31 +10,11 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool is_word_letter(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 // Each runtime name outside comments and literals, with where it starts.
 void for_each_name(std::string_view code, Callback<void(std::string_view, size_t)> visit) {
-  for (size_t at = 0; at < code.size();) {
-    const size_t start = at++;
-    if (code[start] == '"' || code[start] == '\'') {
-      while (at < code.size() && code[at] != code[start]) at += code[at] == '\\' ? 2 : 1;
-      at++;
-    } else if (code[start] == '/' && code.substr(at).starts_with('*')) {
-      at = std::min(code.find("*/", at), code.size()) + 2;
-    } else if (is_word_letter(code[start])) {
-      while (at < code.size() && is_word_letter(code[at])) at++;
-      const std::string_view word = code.substr(start, at - start);
-      if (word.starts_with("mi_") || word.starts_with("MI_")) visit(word, start);
-    }
-  }
+  for_each_word(code, [&](std::string_view word, size_t start) {
+    if (word.starts_with("mi_") || word.starts_with("MI_")) visit(word, start);
+  });
 }
 
 // What follows `mark` in a line of the form `/* mark argument */`; else empty.

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/hash_map.h"
@@ -18,7 +19,8 @@ class Runtime {
   void add_needs_of(std::string_view code);
   bool has(std::string_view name) const { return needed_.contains(name); }
   const std::set<std::string_view>& headers() const { return headers_; }
-  const std::string& text() const { return text_; }
+  // The definitions added since the last call.
+  std::string take_text() { return std::exchange(text_, {}); }
 
  private:
   struct Definition {

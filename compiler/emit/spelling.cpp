@@ -67,6 +67,7 @@ std::string NameScope::claim(std::string_view wanted) {
     name = fmt::format("{}{}{}", base, base.ends_with('_') ? "" : "_", suffix++);
   }
   reserve(name);
+  claimed_.insert(name);
   return name;
 }
 
@@ -99,13 +100,24 @@ std::string c_comment(std::string_view text) {
   return comment + " */";
 }
 
+std::string block_comment(const std::vector<std::string>& lines, std::string_view indent) {
+  std::string text;
+  for (const std::string& line : lines) {
+    const std::string whole = c_comment(line);
+    text += fmt::format("{}{}{}", text.empty() ? "" : "\n", indent, text.empty() ? "/* " : "   ");
+    text.append(whole, 3, whole.size() - 6);
+    if (text.ends_with('\\')) text += " .";  // A backslash would join two lines.
+  }
+  return text.empty() ? text : text + " */\n";
+}
+
 std::vector<std::string> comment_lines(std::string_view comment) {
   if (comment.starts_with("/*")) comment = comment.substr(2, comment.size() - 4);
   std::vector<std::string> lines;
   for (size_t at = 0; at < comment.size();) {
     const size_t end = std::min(comment.find_first_of("\r\n", at), comment.size());
     const std::string_view line = trimmed(comment.substr(at, end - at), "/#!* \t");
-    if (!line.empty()) lines.push_back(c_comment(line));
+    if (!line.empty()) lines.emplace_back(line);
     at = end + 1;
   }
   return lines;

@@ -22,6 +22,8 @@ class NameScope {
   std::string claim(std::string_view wanted);
   // For a name that must stay as it is.
   void reserve(const std::string& name) { next_suffix_.try_emplace(name, 2); }
+  // Whether claim() gave it.
+  bool is_claimed(const std::string& name) const { return claimed_.contains(name); }
   bool has(const std::string& name) const {
     return next_suffix_.contains(name) || (outer_ != nullptr && outer_->has(name));
   }
@@ -29,12 +31,15 @@ class NameScope {
  private:
   const NameScope* outer_;
   HashMap<std::string, int> next_suffix_;
+  HashSet<std::string> claimed_;
 };
 
 // With its quotes.
 std::string string_literal(std::string_view bytes);
-// A Miri comment, marks and all, as C comments of one line each.
+// A Miri comment, marks and all, as its lines of text.
 std::vector<std::string> comment_lines(std::string_view comment);
+// Whole lines that hold one C comment; nothing for no lines.
+std::string block_comment(const std::vector<std::string>& lines, std::string_view indent = {});
 // `text` inside one C comment.
 std::string c_comment(std::string_view text);
 

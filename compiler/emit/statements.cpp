@@ -1,6 +1,7 @@
 // MIR statements as C statements.
 #include <fmt/format.h>
 
+#include "emit/boundary.h"
 #include "emit/function_writer.h"
 
 namespace mic::emit {
@@ -25,8 +26,8 @@ std::string pattern_text(std::string_view text) {
 void FunctionWriter::add_statement(const mir::Statement& statement) {
   switch (statement.op) {
     case Op::kComment:
-      for (std::string& text : comment_lines(text_of(NameId{statement.index})))
-        add({.kind = Form::kComment, .text = std::move(text)});
+      for (const std::string& text : comment_lines(text_of(NameId{statement.index})))
+        add({.kind = Form::kComment, .text = c_comment(text)});
       return;
     case Op::kWrite:
     case Op::kPut: {
@@ -133,7 +134,8 @@ c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
     case Op::kIsCase: return is_case(place(statement.places[0]), type_of(statement.places[0]), statement.index);
     case Op::kLength: return length(statement.places[0]);
     case Op::kCall: return call(statement);
-    case Op::kCallRuntime: return runtime_call(statement);
+    case Op::kCallRuntime:
+      return text_of(NameId{statement.index}) == mir::kCallHost ? host_call(statement) : runtime_call(statement);
     default: return construction(statement);
   }
 }
@@ -184,6 +186,13 @@ c::Expr* FunctionWriter::call(const mir::Statement& statement) {
   if (unit_.takes_line(statement.callee())) arguments.push_back(line());
   const c::Effects effects = c::kReads | (summary.can_panic ? c::kPanics : 0) | (writes ? c::kWrites : 0);
   return tree_.call(unit_.callee_name(statement.callee(), id_), std::move(arguments), effects);
+}
+
+c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {
+  std::vector<c::Expr*> arguments;
+  for (const mir::Operand one : statement.operands)
+    arguments.push_back(one.is_place() ? tree_.address(place(statement.places[one.index]), true) : operand(one));
+  return tree_.call(unit_.boundary->callback_caller(type_of(statement.operands[0])), std::move(arguments), c::kWrites);
 }
 
 c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {

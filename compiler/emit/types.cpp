@@ -69,35 +69,42 @@ void Unit::define(TypeId type) {
       !defined_.insert(type).second)
     return;
   declare(type);
-  const std::string body = layout.shape == Shape::kPlainEnum ? "" : members(type);
-  if (!layout.cases.empty() && !layout.is_option) define_cases(type);
-  if (!body.empty()) section(Section::kTypes) += fmt::format("struct {} {{\n{}}};\n\n", type_name(type), body);
+  const auto spell = [&](TypeId part) {
+    if (!layouts.of(part).is_pointer()) define(part);
+    return declarator(part);
+  };
+  std::string body;
+  if (layout.shape == Shape::kBuffer) {
+    body = fmt::format("    {}*items;\n    mi_Size length;\n", declarator(layout.element));
+  } else if (layout.shape != Shape::kPlainEnum) {
+    body = members(type, spell);
+  }
+  std::string text = block_comment(comment_of(type));
+  if (!layout.cases.empty() && !layout.is_option)
+    text += case_definitions(type, [&](uint32_t variant) { return case_name(type, variant); });
+  if (!body.empty()) text += fmt::format("struct {} {{\n{}}};\n\n", type_name(type), body);
+  section(Section::kTypes) += text;
 }
 
-void Unit::define_cases(TypeId type) {
+std::string Unit::case_definitions(TypeId type, Callback<std::string(uint32_t)> name_of) {
   const check::TypeDecl& declared = *check::declaration_of(checked, type);
-  std::vector<std::string> cases;
-  std::string& text = section(Section::kTypes);
+  // An enumerator has to fit an `int`.
+  const bool has_macros = tag_type(declared) == "int64_t";
+  std::string text;
   for (uint32_t at = 0; at < declared.variants.size(); at++) {
     const std::optional<int64_t> number = declared.variants[at].number;
-    cases.push_back(number ? fmt::format("{} = {}", case_name(type, at), *number) : case_name(type, at));
-    // An enumerator has to fit an `int`.
-    if (tag_type(declared) == "int64_t")
-      text += fmt::format("#define {} ({})\n", case_name(type, at), integer_literal(check::kIntType, *number));
+    text += member_comment(type, declared.variants[at].span);
+    text += has_macros ? fmt::format("#define {} ({})\n", name_of(at), integer_literal(check::kIntType, *number))
+                       : fmt::format("    {}{}{}\n", name_of(at), number ? fmt::format(" = {}", *number) : "",
+                                     at + 1 < declared.variants.size() ? "," : "");
   }
-  text += tag_type(declared) == "int64_t" ? "\n" : fmt::format("enum {{\n    {}\n}};\n\n", fmt::join(cases, ",\n    "));
+  return has_macros ? text + '\n' : fmt::format("enum {{\n{}}};\n\n", text);
 }
 
-std::string Unit::members(TypeId type) {
+std::string Unit::members(TypeId type, Callback<std::string(TypeId)> spell) {
   const Layout& layout = layouts.of(type);
-  const auto member = [&](TypeId part, std::string_view name) {
-    if (!layouts.of(part).is_pointer()) define(part);
-    return fmt::format("    {}{};\n", declarator(part), name);
-  };
-  if (layout.shape == Shape::kBuffer)
-    return fmt::format("    {}*items;\n    mi_Size length;\n", declarator(layout.element));
-  if (layout.shape == Shape::kArray)
-    return member(layout.element, fmt::format("items[{}]", std::max<int64_t>(layout.length, 1)));
+  const auto member = [&](TypeId part, std::string_view name) { return fmt::format("    {}{};\n", spell(part), name); };
+  if (layout.element) return member(layout.element, fmt::format("items[{}]", std::max<int64_t>(layout.length, 1)));
   std::string text;
   if (layout.parent) {
     define(layout.parent);
@@ -109,23 +116,24 @@ std::string Unit::members(TypeId type) {
                             : fmt::format("    {} tag;\n", tag_type(*check::declaration_of(checked, type)));
   }
   if (layout.is_option) return text + member(layout.cases[check::kSomeCase][0], "value");
-  if (!layout.cases.empty()) return text + union_members(type);
-  for (uint32_t at = 0; at < layout.fields.size(); at++) text += member(layout.fields[at].type, field_name(type, at));
+  if (!layout.cases.empty()) return text + union_members(type, spell);
+  const check::TypeDecl* declared = check::declaration_of(checked, type);
+  for (uint32_t at = 0; at < layout.fields.size(); at++) {
+    if (declared != nullptr && at < declared->fields.size()) text += member_comment(type, declared->fields[at].span);
+    text += member(layout.fields[at].type, field_name(type, at));
+  }
   return text.empty() ? "    mi_Unit unused;\n" : text;
 }
 
-std::string Unit::union_members(TypeId type) {
+std::string Unit::union_members(TypeId type, Callback<std::string(TypeId)> spell) {
   const Layout& layout = layouts.of(type);
   std::string text = "    union {\n";
   for (uint32_t variant = 0; variant < layout.cases.size(); variant++) {
     const std::vector<TypeId>& payloads = layout.cases[variant];
     std::string parts;
-    for (size_t at = 0; at < payloads.size(); at++) {
-      if (!layouts.of(payloads[at]).is_pointer()) define(payloads[at]);
-      parts += fmt::format("{}_{}; ", declarator(payloads[at]), at);
-    }
+    for (size_t at = 0; at < payloads.size(); at++) parts += fmt::format("{}_{}; ", spell(payloads[at]), at);
     if (payloads.empty()) continue;
-    text += fmt::format("        {}{};\n", payloads.size() == 1 ? declarator(payloads[0]) : "struct { " + parts + "} ",
+    text += fmt::format("        {}{};\n", payloads.size() == 1 ? spell(payloads[0]) : "struct { " + parts + "} ",
                         field_name(type, variant));
   }
   return text + "    } as;\n";

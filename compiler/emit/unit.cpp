@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "emit/c_tree.h"
 #include "mir/walk.h"
 
 namespace mic::emit {
@@ -22,9 +21,7 @@ const std::string& Unit::helper(TypeId type, std::string_view kind, Section wher
       where,
       [&](const std::string& name) {
         const std::string definition = write(name);
-        if (definition.empty() || where == Section::kData) return definition;
-        const size_t header_end = definition.find('\n');
-        return c::wrap_line(definition.substr(0, header_end), 0) + definition.substr(header_end + 1) + '\n';
+        return definition.empty() || where == Section::kData ? definition : definition + '\n';
       });
 }
 

@@ -31,6 +31,8 @@ enum class Section : uint8_t {
   kUsersFunctions,
 };
 
+class Boundary;
+
 class Unit {
  public:
   Unit(const opt::Context& context, const opt::Effects& all_effects, const rc::Cycles& all_cycles)
@@ -49,6 +51,17 @@ class Unit {
   const std::string& function_name(mir::FunctionId id);
   const std::string& field_name(TypeId owner, uint32_t field);
   std::string module_name(check::ModuleId module) const;
+  // Claims a name for a library's header.
+  std::string public_name(std::string_view name) { return names.claim(fmt::format("{}_{}", prefix, name)); }
+  // Each must come before the first question about that name.
+  void share_type(TypeId type);
+  void name_function(mir::FunctionId id, const std::string& name);
+
+  // comments.cpp
+  std::vector<std::string> comment_above(check::ModuleId module, uint32_t start) const;
+  std::vector<std::string> comment_of(check::FunctionId id) const;
+  std::vector<std::string> comment_of(TypeId type) const;
+  std::string member_comment(TypeId owner, Span member) const;
 
   // types.cpp
   std::string c_type(TypeId type);
@@ -61,6 +74,10 @@ class Unit {
   // The members that lead from an object to a field of `owner`, which it is or extends.
   std::string field_path(TypeId type, TypeId owner, uint32_t field);
   const std::string& class_tag(TypeId exact);
+  void define(TypeId type);
+  // `spell` gives the declarator of a part's type, once that is defined.
+  std::string members(TypeId type, Callback<std::string(TypeId)> spell);
+  std::string case_definitions(TypeId type, Callback<std::string(uint32_t)> name_of);
 
   // constants.cpp
   std::string constant(mir::ConstantId id);
@@ -72,6 +89,8 @@ class Unit {
   std::string global(mir::GlobalId id);
   std::string ready_flag(mir::GlobalId id);
   const std::set<mir::GlobalId>& used_globals() const { return used_globals_; }
+  // Statements that leave them without values, the last first.
+  std::string release_globals();
 
   // counting.cpp
   std::string inc_ref(TypeId type);  // Gives its argument back.
@@ -107,6 +126,9 @@ class Unit {
   void write_lines(bool needs_files);
 
   // unit.cpp
+  using Writer = Callback<std::string(const std::string& name)>;
+  // The name of `type`'s helper of this kind. The first time, `write` gives its definition.
+  const std::string& helper(TypeId type, std::string_view kind, Section where, Writer write);
   bool takes_line(mir::FunctionId id) const { return takes_line_[id] != 0; }
   void find_line_takers(const std::vector<mir::FunctionId>& functions);
   // The name of a function that is about to be called from `caller`, or with none from a helper.
@@ -117,6 +139,8 @@ class Unit {
   mono::Layouts& layouts;
   const opt::Effects& effects;
   const rc::Cycles& cycles;
+  std::string prefix;
+  Boundary* boundary = nullptr;  // Of a library.
   NameScope names;
   std::set<std::string_view> headers;
   std::map<std::string, std::string> foreign_prototypes;
@@ -126,10 +150,6 @@ class Unit {
   std::set<mir::FunctionId> written;
 
  private:
-  using Writer = Callback<std::string(const std::string& name)>;
-
-  // The name of `type`'s helper of this kind. The first time, `write` gives its definition.
-  const std::string& helper(TypeId type, std::string_view kind, Section where, Writer write);
   const std::string& once(const std::string& key, Callback<std::string()> make_name, Section where, Writer write);
   // A helper that others may need before it is written, as when types hold one another.
   const std::string& postponed_helper(TypeId type, std::string_view kind, std::string_view parameter,
@@ -137,16 +157,14 @@ class Unit {
 
   // names.cpp
   std::string spell_type(TypeId type);
+  std::string_view name_as_part(TypeId type);
   std::string spell_function(const mir::Function& function);
   std::string spell_source(check::FunctionId id, check::TypeList type_arguments);
   std::string spell_capsule(TypeId type);
 
   // types.cpp
   void declare(TypeId type);
-  void define(TypeId type);
-  std::string members(TypeId type);
-  std::string union_members(TypeId type);
-  void define_cases(TypeId type);
+  std::string union_members(TypeId type, Callback<std::string(TypeId)> spell);
 
   // constants.cpp
   std::string initialiser(mir::ConstantId id);
@@ -196,6 +214,8 @@ class Unit {
   SideTable<mir::FunctionId, const std::string*> function_names_;
   std::map<TypeId, std::vector<std::string>> field_names_;
   std::map<TypeId, std::vector<std::string>> case_names_;
+  HashSet<TypeId> shared_;
+  HashSet<std::string_view> users_types_;
   HashSet<TypeId> declared_;
   HashSet<TypeId> defined_;
   std::deque<TypeId> undefined_;

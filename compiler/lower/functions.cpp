@@ -80,7 +80,7 @@ void Lowerer::lower_entry() {
   body.is_users = gives_status_ = true;
   in_scope([&] {
     for (const check::ModuleId module : checked_.initialisation_order) lower_top_level(checked_.modules[module]);
-    if (!checked_.main) return;
+    if (!checked_.main || program_.is_library) return;
     build_.span = checked_.functions[checked_.main].span;
     const TypeId result = bodies_.of(checked_.main).result;
     const uint32_t main = build_.target({.callee = {checked_.main}});

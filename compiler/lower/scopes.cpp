@@ -41,6 +41,7 @@ void Lowerer::panic(std::string_view message) {
 
 void Lowerer::hold(Operand root) {
   if (!bodies_.has_drops_ || !build_.function().is_users || root.constant()) return;
+  if (root.global() && program_.is_library) return;
   const TypeId type = build_.type_of(root);
   if (type > check::primitive(check::TypeKind::kRawPtr) && known(type) != Known::kString)
     scopes_.back().push_back(root);

@@ -202,6 +202,7 @@ struct Target {
     kExact,    // `callee`
     kMethod,   // What `receiver` has under `name`; `callee` holds the method's own type arguments
     kVariant,  // The constructor of case `variant` of `receiver`
+    kHost,     // A C callback that a library's host passed in
   };
   Kind kind = Kind::kExact;
   check::Callee callee;
@@ -247,6 +248,16 @@ struct Function {
   LocalId add_temporary(TypeId type, NameId hint = {}) { return locals.add({.type = type, .name = hint}); }
 };
 
+// A function that a library offers to C.
+struct Export {
+  FunctionId instance;
+  check::FunctionId source;
+  TypeId owner;  // Of a method.
+};
+
+// A foreign call of this name calls the C callback in the closure that is its first operand.
+inline constexpr std::string_view kCallHost = "mi_call_host";
+
 struct Program {
   check::Program& checked;
   StableStore<FunctionId, Function> functions;
@@ -255,6 +266,12 @@ struct Program {
   FunctionId entry;
   bool catches_panics = false;
   std::vector<FunctionId> drops;  // No statement calls these: releasing an object does.
+  // Nor these. C does, with any arguments, and perhaps during any foreign call. A pass may change how their parameters
+  // are owned or viewed, but not what they are.
+  std::vector<FunctionId> called_from_c;
+  bool is_library = false;  // The entry only sets up the module-level values.
+  std::vector<Export> exports;
+  std::vector<TypeId> exported_types;
 
   ConstantId integer(TypeId type, Int128 value);
   ConstantId boolean(bool value) { return integer(check::kBoolType, value ? 1 : 0); }

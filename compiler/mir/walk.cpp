@@ -167,6 +167,7 @@ std::vector<FunctionId> callees_first(const Program& program) {
   std::vector<bool> seen(program.functions.size());
   std::vector<std::pair<FunctionId, bool>> pending{{program.entry, false}};
   for (const FunctionId root : program.drops) pending.emplace_back(root, false);
+  for (const FunctionId root : program.called_from_c) pending.emplace_back(root, false);
   while (!pending.empty()) {
     const auto [id, is_finished] = pending.back();
     pending.pop_back();

@@ -113,7 +113,9 @@ FunctionId Instances::thunk(const Dispatcher& dispatcher, TypeId exact) {
   target.receiver = exact;
   target.is_exact_class = true;
   mir::Statement call{.op = Op::kCallTarget, .operands = {object}};
-  if (layouts.is_capsule(exact)) {
+  if (layouts.is_capsule(exact) && layouts.capsule(exact).target.kind == mir::Target::Kind::kHost) {
+    call = {.op = Op::kCallRuntime, .operands = {object}, .index = intern(mir::kCallHost).index, .is_foreign = true};
+  } else if (layouts.is_capsule(exact)) {
     const Capsule& held = layouts.capsule(exact);
     call.operands.clear();
     for (uint32_t at = 0; at < held.fields.size(); at++) {
@@ -127,9 +129,8 @@ FunctionId Instances::thunk(const Dispatcher& dispatcher, TypeId exact) {
     }
   }
   forward_parameters(function, 1, call);
-  const bool makes_variant = target.kind == mir::Target::Kind::kVariant;
-  call.op = makes_variant ? Op::kVariant : Op::kCallTarget;
-  call.index = makes_variant ? target.variant : build.target(target);
+  if (target.kind == mir::Target::Kind::kVariant) call.op = Op::kVariant;
+  if (!call.is_foreign) call.index = call.op == Op::kVariant ? target.variant : build.target(target);
   return_result(build, std::move(call));
   build.finish();
   return add_instance(function, {});

@@ -17,6 +17,12 @@ inline constexpr Error<NameId> kUnknownIntrinsic{"E0808", "mic has no intrinsic 
 inline constexpr Error<int64_t> kBadArraySize{"E0809", "an Array cannot have the size {}"};
 inline constexpr Error<std::string, NameId> kNoMethod{"E0810", "{} has no method '{}' to call"};
 
+inline constexpr Error<NameId, std::string> kCannotExport{"E0830", "'{}' cannot be exported to C: {}"};
+inline constexpr Warning<NameId, std::string> kMethodLeftOut{"W0830", "the method '{}' is left out of the header: {}"};
+inline constexpr Note<> kMakePrivate{"mark it 'private' to keep it inside the library"};
+inline constexpr Error<> kNoExports{"E0831", "this library exports nothing"};
+inline constexpr Note<> kWhatExports{"a library exports the public functions of its entry file, except 'main'"};
+
 inline constexpr Note<std::string> kInInstance{"needed by this code in {}"};
 
 }  // namespace mic::mono

@@ -1,6 +1,7 @@
 #include "mono/instances.h"
 
 #include "mir/print.h"
+#include "mono/exports.h"
 #include "mono/instantiator.h"
 
 namespace mic::mono {
@@ -34,6 +35,7 @@ void Instances::run() {
   for (mir::Global& global : program.globals.values()) global.type = checked.types.erase(global.type);
   program.entry = add_instance(bodies.entry(), {});
   try {
+    if (program.is_library) add_exports(*this, diagnostics_);
     while (!pending_.empty() || add_thunks()) {
       current_ = pending_.back();
       pending_.pop_back();

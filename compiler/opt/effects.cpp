@@ -52,12 +52,16 @@ Effects::Effects(const Context& context) : context_(context), summaries_(context
   const mir::Program& program = context.program;
   const std::vector<mir::FunctionId> order = mir::callees_first(program);
   std::vector<std::vector<mir::FunctionId>> callees(summaries_.size());
+  // A library's host can also let go of objects.
+  std::vector<mir::FunctionId> from_c = program.called_from_c;
+  if (program.is_library) from_c.insert(from_c.end(), program.drops.begin(), program.drops.end());
   for (const mir::FunctionId id : order) {
     const mir::Function& function = program.functions[id];
     add_own_effects(function, summaries_[id.index]);
     if (may_run_drop(function)) callees[id.index] = program.drops;
     mir::for_each_statement(function, [&](const mir::Statement& statement) {
       if (statement.callee()) callees[id.index].push_back(statement.callee());
+      if (statement.is_foreign) callees[id.index].insert(callees[id.index].end(), from_c.begin(), from_c.end());
     });
   }
   for (bool changed = true; changed;) {
@@ -67,6 +71,11 @@ Effects::Effects(const Context& context) : context_(context), summaries_(context
     }
   }
   for (const mir::FunctionId drop : program.drops) drops_.unite(of(drop));
+  for (const mir::FunctionId function : from_c) called_from_c_.unite(of(function));
+}
+
+const Summary* Effects::of_call(const mir::Statement& statement) const {
+  return statement.callee() ? &of(statement.callee()) : statement.is_foreign ? &called_from_c_ : nullptr;
 }
 
 bool Effects::may_run_drop(const mir::Function& function) const {
@@ -116,9 +125,9 @@ bool Effects::disturbs(const mir::Place& changed, const mir::Place& other) {
 bool Effects::may_write(const mir::Statement& statement, const mir::Place& place) {
   const auto disturbs_place = [&](const mir::Place& changed) { return disturbs(changed, place); };
   if (mir::writes_places(statement) && std::ranges::any_of(statement.places, disturbs_place)) return true;
-  if (!statement.callee() || of(statement.callee()).writes.empty()) return false;
-  return std::ranges::any_of(locations(place),
-                             [&](LocationId one) { return of(statement.callee()).writes.contains(one); });
+  const Summary* call = of_call(statement);
+  if (call == nullptr || call->writes.empty()) return false;
+  return std::ranges::any_of(locations(place), [&](LocationId one) { return call->writes.contains(one); });
 }
 
 LocationId Effects::readiness(mir::GlobalId global) { return location(kReadinessOwner, global.index); }

@@ -36,6 +36,8 @@ class Effects {
   const Summary& of(mir::FunctionId function) const { return summaries_[function.index]; }
   // What any `drop` may do. It can happen wherever a value whose type runs one is let go of.
   const Summary& of_drops() const { return drops_; }
+  // Of what the statement calls, C's calls back included; null if that is no Miri code.
+  const Summary* of_call(const mir::Statement& statement) const;
   bool may_run_drop(const mir::Function& function) const;
 
   // The locations that the place passes through, in order. A write to the place changes the last.
@@ -54,6 +56,7 @@ class Effects {
   HashMap<uint64_t, LocationId> ids_;
   std::vector<Summary> summaries_;
   Summary drops_;
+  Summary called_from_c_;
 };
 
 // Removes the checks that a global has its value, where no function can run before it does.

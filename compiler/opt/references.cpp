@@ -5,7 +5,7 @@ namespace mic::opt {
 namespace {
 
 bool is_reachable_otherwise(Effects& effects, const mir::Statement& call, const mir::Place& place) {
-  const Summary& callee = effects.of(call.callee());
+  const Summary& callee = *effects.of_call(call);
   const std::vector<LocationId> passed = effects.locations(place);
   if (!passed.empty() && callee.reads.contains(passed.back())) return true;
   if (std::ranges::any_of(passed, [&](LocationId location) { return callee.writes.contains(location); })) return true;
@@ -18,8 +18,8 @@ bool is_reachable_otherwise(Effects& effects, const mir::Statement& call, const 
 
 void isolate_references(const Context& context, Effects& effects, mir::Function& function) {
   using mir::Op;
-  const auto passes_places = [](const mir::Statement& statement) {
-    return statement.callee() && !statement.places.empty();
+  const auto passes_places = [&](const mir::Statement& statement) {
+    return effects.of_call(statement) != nullptr && !statement.places.empty();
   };
   for (mir::Block& block : function.blocks.values()) {
     if (std::ranges::none_of(block.statements, passes_places)) continue;

@@ -47,7 +47,7 @@ class StoreFinder {
       if (effects_.disturbs(place_, other) || std::ranges::any_of(place_.steps, changes_position)) return true;
     }
     if (locations_.empty()) return std::ranges::find(statement.operands, place_.root) != statement.operands.end();
-    return statement.callee() && effects_.of(statement.callee()).reads.contains(locations_.back());
+    return effects_.of_call(statement) != nullptr && effects_.of_call(statement)->reads.contains(locations_.back());
   }
 
   // Whether the blocks of a region leave the place alone, and can only be left by its exit or a panic.

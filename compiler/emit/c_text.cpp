@@ -1,0 +1,98 @@
+#include "emit/c_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mic::emit {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+bool is_word_letter(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
+}
+
+// The name of the changeable variable that the line defines at file scope; else empty.
+std::string_view state_defined_by(std::string_view line) {
+  if (!line.starts_with("static ") || line.starts_with("static MI_THREAD_LOCAL")) return {};
+  const size_t end = line.find_first_of("=[;({");
+  if (end == kNone || line[end] == '(' || line[end] == '{') return {};
+  const std::string_view declarator = line.substr(0, line.find_last_not_of(' ', end - 1) + 1);
+  const size_t star = declarator.rfind('*');
+  if (star == kNone ? declarator.starts_with("static const ") : declarator.substr(star).starts_with("*const "))
+    return {};
+  return declarator.substr(declarator.find_last_of(" *") + 1);
+}
+
+}  // namespace
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+void for_each_word(std::string_view code, Callback<void(std::string_view, size_t)> visit) {
+  for (size_t at = 0; at < code.size();) {
+    const size_t start = at++;
+    if (code[start] == '"' || code[start] == '\'') {
+      while (at < code.size() && code[at] != code[start]) at += code[at] == '\\' ? 2 : 1;
+      at++;
+    } else if (code[start] == '/' && code.substr(at).starts_with('*')) {
+      at = std::min(code.find("*/", at), code.size()) + 2;
+    } else if (is_word_letter(code[start])) {
+      while (at < code.size() && is_word_letter(code[at])) at++;
+      visit(code.substr(start, at - start), start);
+    }
+  }
+}
+
+std::string rename_words(std::string_view code, Callback<std::string(std::string_view)> rename) {
+  std::string text;
+  size_t copied = 0;
+  for_each_word(code, [&](std::string_view word, size_t start) {
+    const std::string renamed = rename(word);
+    if (renamed.empty()) return;
+    text.append(code.substr(copied, start - copied)).append(renamed);
+    copied = start + word.size();
+  });
+  return text.append(code.substr(copied));
+}
+
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  return upper;
+}
+
+std::string prefixed_runtime_name(std::string_view word, const std::string& prefix) {
+  const bool is_macro = word.starts_with("MI_");
+  if (!is_macro && !word.starts_with("mi_")) return {};
+  const std::string_view rest = word.substr(3);
+  if (rest.starts_with(is_macro ? "HOST_" : "host_")) word = rest;
+  if (rest.starts_with(is_macro ? "API_" : "api_")) word = rest.substr(4);
+  return fmt::format("{}_{}", is_macro ? upper_case(prefix) : prefix, word);
+}
+
+std::string make_state_thread_local(std::string_view code, std::vector<std::string>& names) {
+  constexpr std::string_view kStatic = "static ";
+  std::string text;
+  while (!code.empty()) {
+    std::string_view line = take_line(code);
+    std::string_view name = state_defined_by(line);
+    if (line == "static struct {") {
+      const std::string_view end = code.substr(code.find("\n} ") + 3);
+      name = end.substr(0, end.find(';'));
+    }
+    if (!name.empty()) {
+      if (line.find('=') == kNone) names.emplace_back(name);
+      text += "static MI_THREAD_LOCAL ";
+      line.remove_prefix(kStatic.size());
+    }
+    text.append(line) += '\n';
+  }
+  return text;
+}
+
+}  // namespace mic::emit

@@ -1,0 +1,28 @@
+// Passes over finished C text, which treat generated code and the runtime alike.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/callback.h"
+
+namespace mic::emit {
+
+std::string_view take_line(std::string_view& text);
+// Each identifier outside comments and literals, with where it starts.
+void for_each_word(std::string_view code, Callback<void(std::string_view, size_t)> visit);
+// `rename` gives a word's new spelling, or nothing to keep it.
+std::string rename_words(std::string_view code, Callback<std::string(std::string_view)> rename);
+
+std::string upper_case(std::string_view text);
+// A runtime name under `prefix`; nothing for any other word. Hooks and `mi_api_` names are public, and lose the `mi`.
+std::string prefixed_runtime_name(std::string_view word, const std::string& prefix);
+
+// Gives each thread its own copy of the variables that `code` defines. Adds those that start as zero to `names`.
+std::string make_state_thread_local(std::string_view code, std::vector<std::string>& names);
+
+// Breaks the lines of code, comments and macros that pass 100 columns.
+std::string wrap_lines(std::string_view code);
+
+}  // namespace mic::emit

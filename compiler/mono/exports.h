@@ -1,0 +1,14 @@
+// What a library offers to C.
+#pragma once
+
+#include "mono/instances.h"
+
+namespace mic::mono {
+
+// Fills the program's `exports` and `exported_types`, and reports the signatures that C cannot express.
+void add_exports(Instances& instances, Diagnostics& diagnostics);
+
+// The types that C meets inside this one: none inside a handle, and a callback's parameters and result.
+std::vector<TypeId> parts_seen_by_c(const check::Program& checked, Layouts& layouts, TypeId type);
+
+}  // namespace mic::mono
