@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kMostWitnesses = 5;
 // Deciding coverage is NP-hard, so after this many cells the search gives up.
 constexpr int64_t kBudget = 20'000'000;
+// The key of the values that cannot be listed.
+constexpr uint64_t kUnlisted = UINT64_MAX;
 
 // A pattern, reduced to what matters here. Variants, booleans and tuples are cases; other values are keys.
 struct Shape {
@@ -69,11 +71,12 @@ class Explorer {
   }
 
   std::vector<TypeId> parts_of(TypeId type, uint64_t key) {
+    if (key >= case_count(type)) return {};
     if (cx_.types[type].kind == TypeKind::kTuple)
       return {cx_.types[type].arguments.begin(), cx_.types[type].arguments.end()};
     const TypeDecl* declaration = declaration_of(program_, type);
     std::vector<TypeId> parts;
-    if (declaration == nullptr || key >= declaration->variants.size()) return parts;
+    if (declaration == nullptr) return parts;
     for (const TypeId payload : declaration->variants[key].payloads)
       parts.push_back(member_type(program_, type, payload));
     return parts;
@@ -133,17 +136,24 @@ class Explorer {
     return {false, key_of(id)};
   }
 
-  // Replaces the case's parts, which are on top of the witness, by the whole.
-  void wrap(Witness& witness, TypeId type, uint64_t key, size_t part_count) const {
-    std::string parts;
-    for (size_t i = 0; i < part_count; i++, witness.pop_back()) parts += (i == 0 ? "" : ", ") + witness.back();
+  std::string spell(TypeId type, uint64_t key, const std::string& parts) const {
+    if (key >= case_count(type)) return "_";
+    if (type == kBoolType) return key != 0 ? "true" : "false";
     const TypeDecl* declaration = declaration_of(program_, type);
-    if (key >= case_count(type)) return witness.emplace_back("_"), void();
-    if (type == kBoolType) return witness.emplace_back(key != 0 ? "true" : "false"), void();
-    if (declaration == nullptr) return witness.push_back("(" + parts + ")");
+    if (declaration == nullptr) return "(" + parts + ")";
     const std::string qualifier = declaration->known == Known::kNone ? fmt::format("{}.", declaration->name) : "";
-    witness.push_back(
-        fmt::format("{}{}{}", qualifier, declaration->variants[key].name, part_count != 0 ? "(" + parts + ")" : ""));
+    return fmt::format("{}{}{}", qualifier, declaration->variants[key].name, parts.empty() ? "" : "(" + parts + ")");
+  }
+
+  // First replaces the case's parts, which are on top of the witness, by the whole.
+  void add_witness(std::vector<Witness>& found, Witness witness, TypeId type, uint64_t key) {
+    std::string parts;
+    for (size_t left = parts_of(type, key).size(); left > 0; left--, witness.pop_back()) {
+      parts += (parts.empty() ? "" : ", ") + witness.back();
+    }
+    witness.push_back(spell(type, key, parts));
+    if (found.size() < kMostWitnesses && std::ranges::find(found, witness) == found.end())
+      found.push_back(std::move(witness));
   }
 
   // The rows that fit a case, with its parts in place of their first column.
@@ -160,7 +170,7 @@ class Explorer {
     return result;
   }
 
-  // The rows of each case that the first column names, and those that fit any case.
+  // The rows that name each case in their first column, and those that fit any case.
   struct Split {
     std::vector<std::pair<uint64_t, std::vector<uint32_t>>> cases;
     HashMap<uint64_t, size_t> position;
@@ -173,27 +183,27 @@ class Explorer {
       const Shape& shape = *rows[i].columns.back();
       if (shape.is_any) {
         result.others.push_back(i);
-        for (auto& [key, chosen] : result.cases) chosen.push_back(i);
+
         continue;
       }
       const auto [entry, is_new] = result.position.try_emplace(shape.key, result.cases.size());
-      if (is_new) result.cases.emplace_back(shape.key, result.others);
+      if (is_new) result.cases.emplace_back(shape.key, std::vector<uint32_t>{});
       result.cases[entry->second].second.push_back(i);
     }
     return result;
   }
 
-  // The cases that no row names. A key beyond them all stands for values that cannot be listed.
+  // The cases that no row names.
   std::vector<uint64_t> unnamed_cases(TypeId type, const Split& named) {
     const size_t count = case_count(type);
-    if (count == 0 || named.cases.empty()) return {UINT64_MAX};
+    if (count == 0 || named.cases.empty()) return {kUnlisted};
     std::vector<uint64_t> keys;
     for (uint64_t key = 0; key < count && keys.size() < kMostWitnesses; key++) {
       if (!named.position.contains(key)) keys.push_back(key);
     }
     const bool may_grow =
         has_attribute(cx_, type, "non_exhaustive") && declaration_of(program_, type)->module != cx_.here.module;
-    if (keys.empty() && may_grow) keys.push_back(UINT64_MAX);
+    if (keys.empty() && may_grow) keys.push_back(kUnlisted);
     return keys;
   }
 
@@ -207,32 +217,38 @@ class Explorer {
     if (first == rows.size()) return {Witness(types.size(), "_")};
     const TypeId type = types.back();
     types.pop_back();
-    const Split named = split(rows, first);
+    Split named = split(rows, first);
     std::vector<Witness> found;
-    const auto add = [&](Witness witness, uint64_t key, size_t part_count) {
-      wrap(witness, type, key, part_count);
-      if (found.size() < kMostWitnesses && std::ranges::find(found, witness) == found.end())
-        found.push_back(std::move(witness));
-    };
-    const std::vector<uint64_t> unnamed = unnamed_cases(type, named);
-    for (const Witness& rest :
-         unnamed.empty() ? std::vector<Witness>{} : explore(specialise(rows, named.others, 0), types)) {
-      lacks_future_variants_ |= unnamed[0] == UINT64_MAX && case_count(type) != 0 && !named.cases.empty();
-      for (const uint64_t key : unnamed) {
-        const size_t part_count = key < case_count(type) ? parts_of(type, key).size() : 0;
-        Witness witness = rest;
-        witness.insert(witness.end(), part_count, "_");
-        add(std::move(witness), key, part_count);
-      }
-    }
-    for (const auto& [key, chosen] : named.cases) {
-      const std::vector<TypeId> parts = key < case_count(type) ? parts_of(type, key) : std::vector<TypeId>{};
+    explore_unnamed(rows, named, type, types, found);
+    // A guarded row covers nothing, so it has no more to show once it is reached.
+    std::erase_if(named.others,
+                  [&](uint32_t row) { return rows[row].is_guarded && is_reached_[rows[row].alternative]; });
+    for (const auto& [key, own] : named.cases) {
+      std::vector<uint32_t> chosen;
+      std::ranges::merge(own, named.others, std::back_inserter(chosen));
+      const std::vector<TypeId> parts = parts_of(type, key);
       std::vector<TypeId> inner = types;
       inner.insert(inner.end(), parts.rbegin(), parts.rend());
-      for (Witness& witness : explore(specialise(rows, chosen, parts.size()), std::move(inner)))
-        add(std::move(witness), key, parts.size());
+      for (Witness& witness : explore(specialise(rows, chosen, parts.size()), std::move(inner))) {
+        add_witness(found, std::move(witness), type, key);
+      }
     }
     return found;
+  }
+
+  // `rest` has the types of the columns after the first.
+  void explore_unnamed(const std::vector<Row>& rows, const Split& named, TypeId type, const std::vector<TypeId>& rest,
+                       std::vector<Witness>& found) {
+    const std::vector<uint64_t> unnamed = unnamed_cases(type, named);
+    if (unnamed.empty()) return;
+    for (const Witness& tail : explore(specialise(rows, named.others, 0), rest)) {
+      lacks_future_variants_ |= unnamed[0] == kUnlisted && case_count(type) != 0 && !named.cases.empty();
+      for (const uint64_t key : unnamed) {
+        Witness witness = tail;
+        witness.insert(witness.end(), parts_of(type, key).size(), "_");
+        add_witness(found, std::move(witness), type, key);
+      }
+    }
   }
 
   Context& cx_;

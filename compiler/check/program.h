@@ -250,7 +250,8 @@ struct Program {
   SideTable<ast::PatternId, TypeId> binding_type;
   SideTable<ast::FunctionId, FunctionId> function_of;
 
-  // The answers that supertypes() has given.
+  // Answers that relations.h has given, and would take long to work out again.
+  SideTable<TypeId, uint16_t> known_contents;
   SideTable<TypeId, TypeList> known_supertypes;
   Arena arena;
 };

@@ -7,7 +7,22 @@ namespace mic::check {
 namespace {
 
 enum class Step : uint8_t { kFound, kSkip, kEnter };
-using Look = Step (*)(Program&, TypeId);
+
+// A question about a type's parts. Program::known_contents keeps two bits for each: asked, and found.
+struct Search {
+  unsigned number;
+  Step (*look)(Program&, TypeId);
+
+  Step step(Program& program, TypeId type) const {
+    const unsigned known = program.known_contents[type] >> (2 * number);
+    if ((known & 1U) == 0) return look(program, type);
+    return (known & 2U) != 0 ? Step::kFound : Step::kSkip;
+  }
+
+  void remember(Program& program, TypeId type, bool is_found) const {
+    program.known_contents.at(type) |= static_cast<uint16_t>((is_found ? 3U : 1U) << (2 * number));
+  }
+};
 
 // A type such as `enum Deep<T>: More(Deep<[T]>)` has endlessly many parts, but shows nothing new after a few.
 constexpr int kMostInstancesEntered = 256;
@@ -34,22 +49,29 @@ void add_parts(Program& program, TypeId id, std::vector<TypeId>& parts) {
   }
 }
 
-bool finds(Program& program, TypeId root, Look look) {
-  if (const Step first = look(program, root); first != Step::kEnter) return first == Step::kFound;
-  std::vector<TypeId> pending;
-  add_parts(program, root, pending);
+bool finds(Program& program, TypeId root, const Search& search) {
+  if (const Step first = search.step(program, root); first != Step::kEnter) return first == Step::kFound;
+  std::vector<TypeId> pending{root};
   HashSet<TypeId> seen;
   HashMap<TypeDeclId, int> entered;
+  // A field whose default has yet to give it a type has the error type meanwhile.
+  bool is_final = true;
   for (size_t i = 0; i < pending.size(); i++) {
     const TypeId id = pending[i];
-    const Step step = look(program, id);
-    if (step == Step::kFound) return true;
+    const Step step = search.step(program, id);
+    if (step == Step::kFound) {
+      search.remember(program, root, true);
+      return true;
+    }
+    is_final = is_final && id != kErrorType;
     if (step == Step::kSkip || !seen.insert(id).second) continue;
     const Type& type = program.types[id];
     const bool is_declared = type.kind == TypeKind::kNamed && known_of(program, id) == Known::kNone;
     if (is_declared && ++entered[type.declaration()] > kMostInstancesEntered) continue;
     add_parts(program, id, pending);
   }
+  if (!is_final) return false;
+  for (const TypeId id : seen) search.remember(program, id, false);
   return false;
 }
 
@@ -120,15 +142,15 @@ Step look_for_function(Program& program, TypeId id) {
 
 }  // namespace
 
-bool has_zero(Program& program, TypeId type) { return !finds(program, type, look_for_no_zero); }
+bool has_zero(Program& program, TypeId type) { return !finds(program, type, {0, look_for_no_zero}); }
 
-bool is_resource(Program& program, TypeId type) { return finds(program, type, look_for_drop); }
+bool is_resource(Program& program, TypeId type) { return finds(program, type, {1, look_for_drop}); }
 
-bool can_run_drop(Program& program, TypeId type) { return finds(program, type, look_for_any_drop); }
+bool can_run_drop(Program& program, TypeId type) { return finds(program, type, {2, look_for_any_drop}); }
 
-bool is_printable(Program& program, TypeId type) { return !finds(program, type, look_for_unprintable); }
+bool is_printable(Program& program, TypeId type) { return !finds(program, type, {3, look_for_unprintable}); }
 
-bool has_equality(Program& program, TypeId type) { return !finds(program, type, look_for_function); }
+bool has_equality(Program& program, TypeId type) { return !finds(program, type, {4, look_for_function}); }
 
 bool is_object(const Program& program, TypeId type) {
   const TypeDecl* declaration = declaration_of(program, type);

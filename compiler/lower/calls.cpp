@@ -226,7 +226,11 @@ Operand Lowerer::from_int(const check::Call& call, TypeId type) {
 }
 
 Operand Lowerer::function_value(const check::Call& call, TypeId type) {
-  mir::Statement made{.op = Op::kClosure, .index = build_.target(target_of(call))};
+  mir::Target target = target_of(call);
+  // Like a generic lambda, a function that stays generic gets its own type arguments from each call.
+  std::vector<TypeId>& arguments = target.callee.type_arguments;
+  arguments.resize(arguments.size() - checked_.types[type].index);
+  mir::Statement made{.op = Op::kClosure, .index = build_.target(target)};
   if (call.kind == Kind::kSuper) made.operands.push_back(root_of(function_->self));
   if (call.kind == Kind::kMethod) made.operands.push_back(lower_receiver(call));
   return build_.compute(type, std::move(made));
