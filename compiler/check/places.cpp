@@ -183,14 +183,23 @@ void warn_if_inner_parameter(Context& cx, const PossibleChange& change) {
   cx.report(change.call, kParameterCopyChanged, root.name).help(kUseOutOrCopy, root.name);
 }
 
+// A trait's default is marked if any struct's method changes `self`, which says nothing yet about this struct.
+bool has_changing_method(const Context& cx, TypeId type) {
+  return std::ranges::any_of(declaration_of(cx.program, type)->methods, [&](FunctionId method) {
+    const VariableId self = cx.program.functions[method].self;
+    return self && cx.program.variables[self].is_written_through;
+  });
+}
+
 void check_change(Context& cx, const PossibleChange& change) {
   const Variable& parameter = cx.program.variables[change.parameter];
   const Function& callee = cx.program.functions[parameter.owner];
   const Place& place = change.place;
   if (!changes_argument(parameter)) return;
   if (parameter.kind == Kind::kSelf) {
-    const bool is_struct_method =
-        !parameter.is_out && cx.program.type_decls[callee.owner].kind == TypeDecl::Kind::kStruct;
+    const TypeId receiver = cx.program.type_of[change.argument];
+    const bool is_struct_method = !parameter.is_out && declaration_of(cx.program, receiver) != nullptr;
+    if (is_struct_method && !has_changing_method(cx, receiver)) return;
     const std::string action = fmt::format("call '{}', which changes '{{}}'", callee.name);
     if (is_struct_method && !require_assignable_place(cx, change.argument, place, action, true)) return;
     if (parameter.is_out && place.root && !place.crosses_object &&
