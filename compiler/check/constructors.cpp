@@ -23,6 +23,11 @@ Text obstacle_to(Context& cx, TypeId type) {
   return is_internal && !cx.in_library() ? "only the library makes one" : "";
 }
 
+// The fields of a collection with a fixed capacity must agree, so it is only ever constructed empty.
+bool is_fixed_collection(Context& cx, TypeId type) {
+  return cx.program.modules[declaration_of(cx.program, type)->module].path == "system.collections.fixed";
+}
+
 void require_import(Context& cx, const ast::Call& call, const Target& target) {
   const auto* instantiate = cx.tree[call.callee].as<ast::Instantiate>();
   const bool is_bare = cx.tree[instantiate != nullptr ? instantiate->base : call.callee].is<ast::NameExpr>();
@@ -81,7 +86,7 @@ TypeId check_collection(Context& cx, ast::ExprId expr, const ast::Call& call, Si
   signature.inference.match_expected(cx, signature.result, expected);
   TypeId type = signature.inference.apply(cx, signature.result);
   const Known known = known_of(cx.program, signature.result);
-  const size_t most = known == Known::kString ? 0 : known == Known::kArray ? SIZE_MAX : 1;
+  const size_t most = known == Known::kString || known == Known::kNone ? 0 : known == Known::kArray ? SIZE_MAX : 1;
   const auto named =
       std::ranges::find_if(call.arguments, [](const ast::Argument& one) { return static_cast<bool>(one.label.id); });
   if (named != call.arguments.end()) {
@@ -181,6 +186,7 @@ TypeId check_construction(Context& cx, ast::ExprId expr, const ast::Call& call, 
     require_import(cx, call, target);
     return check_collection(cx, expr, call, signature, expected);
   }
+  if (is_fixed_collection(cx, target.type)) return check_collection(cx, expr, call, signature, expected);
   for (const TypeId above : supertypes(cx.program, target.type)) {
     if (cx.types_with_lost_parents.contains(cx.types[above].declaration())) return check_arguments_alone(cx, call);
     note_dependency(cx, cx.types[above].declaration(), declaration_of(cx.program, above)->module);

@@ -94,6 +94,13 @@ bool is_hidden(const Context& cx, ast::Visibility visibility, TypeDeclId owner) 
          cx.program.type_decls[owner].known != Known::kNone;
 }
 
+// Every List and Array implements Bytes, but only those of `u8` show its methods.
+bool lacks_bytes(const Context& cx, const Callee& callee) {
+  const TypeDecl& owner = cx.program.type_decls[cx.program.functions[callee.function].owner];
+  return !cx.in_library() && cx.is_library(owner.module) && text_of(owner.name) == "Bytes" &&
+         callee.type_arguments[0] != primitive(TypeKind::kU8);
+}
+
 // A literal makes a Regex without its module, but only a program that imports that has its methods.
 void require_regex_module(Context& cx, const TypeDecl& regex, Span span) {
   bool is_imported = cx.in_library();
@@ -119,6 +126,7 @@ std::optional<Callee> find_callable(Context& cx, TypeId receiver, NameId name) {
   std::optional<Callee> callee = find_method(cx.program, receiver, name);
   if (callee && is_hidden(cx, cx.syntax_of(callee->function).visibility, cx.program.functions[callee->function].owner))
     callee.reset();
+  if (callee && lacks_bytes(cx, *callee)) callee.reset();
   return callee;
 }
 
