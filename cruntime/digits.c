@@ -88,7 +88,10 @@ static inline size_t mi_sign_size(mi_String text, size_t offset) {
     return offset < text.size && ((text.bytes[offset] == '-') | (text.bytes[offset] == '+'));
 }
 
-static inline bool mi_parse_int(mi_String text, int64_t radix, int64_t *value) {
+/* `int`, where the runtime is given its address. */
+typedef int64_t mi_Int;
+
+static inline bool mi_parse_int(mi_String text, int64_t radix, mi_Int *value) {
     /* Twelve digits of any radix fit, and eighteen of ten or less. */
     const bool may_overflow = text.size > (radix <= 10 ? 18u : 12u);
     size_t offset = mi_sign_size(text, 0);
@@ -103,6 +106,6 @@ static inline bool mi_parse_int(mi_String text, int64_t radix, int64_t *value) {
         magnitude = magnitude * (uint64_t)radix + digit;
     }
     if (text.bytes[0] == '-') magnitude = 0 - magnitude;
-    *value = magnitude <= INT64_MAX ? (int64_t)magnitude : -(int64_t)~magnitude - 1;
-    return true;
+    *value = (mi_Int)(magnitude <= INT64_MAX ? (int64_t)magnitude : -(int64_t)~magnitude - 1);
+    return (uint64_t)*value == magnitude;
 }

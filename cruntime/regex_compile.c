@@ -160,7 +160,9 @@ static int64_t mi_regex_compile(mi_String pattern, mi_String flags, mi_String *p
     memset(&compiler, 0, sizeof compiler);
     root = mi_regex_parse(parser, pattern, flags);
     if (!parser->error) mi_regex_assemble(&compiler, root, program);
-    if (parser->error) mi_string_assign(&parser->names, mi_string_literal(parser->error, strlen(parser->error), true));
+    if (parser->error) {
+        mi_string_assign(&parser->names, mi_string_literal(parser->error, mi_terminated_size(parser->error), true));
+    }
     mi_string_assign(report, parser->names);
     mi_string_dec_ref(parser->nodes);
     mi_string_dec_ref(parser->edges);

@@ -131,13 +131,15 @@ static int mi_regex_compare_ranges(const void *a, const void *b) {
     return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Sorts and joins the ranges, which makes them a list of edges, and gives its length. */
 /* needs <stdlib.h> */
+#define mi_regex_sort_ranges(edges, count) qsort(edges, count, 2 * sizeof(uint32_t), mi_regex_compare_ranges)
+
+/* Sorts and joins the ranges, which makes them a list of edges, and gives its length. */
 static size_t mi_regex_join_ranges(mi_RegexParser *parser) {
     const size_t count = parser->ranges.size / sizeof(uint32_t);
     uint32_t *edges = (uint32_t *)mi_blob_data(parser->ranges);
     size_t kept = 0;
-    if (count > 2) qsort(edges, count / 2, 2 * sizeof *edges, mi_regex_compare_ranges);
+    if (count > 2) mi_regex_sort_ranges(edges, count / 2);
     for (size_t i = 0; i < count; i += 2) {
         if (kept == 0 || edges[i] > edges[kept - 1]) {
             edges[kept++] = edges[i];

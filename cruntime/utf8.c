@@ -79,3 +79,10 @@ static inline size_t mi_utf8_starts(const char *bytes, size_t size, size_t offse
     const uint64_t word = mi_load_word(bytes, size, offset);
     return (size - offset < 8 ? size - offset : 8) - mi_count_marks(word & ~(word << 1) & MI_EACH_BYTE(0x80));
 }
+
+/* `strlen`, which a freestanding host need not have. */
+static inline size_t mi_terminated_size(const char *text) {
+    size_t size = 0;
+    while (text[size] != '\0') size++;
+    return size;
+}

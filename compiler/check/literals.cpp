@@ -5,8 +5,6 @@
 namespace mic::check {
 namespace {
 
-constexpr Uint128 kLargestInt = INT64_MAX;
-
 const ast::Unary* as_sign(const ast::Expr& expr) {
   const auto* unary = expr.as<ast::Unary>();
   return unary != nullptr && (unary->op == ast::UnaryOp::kNegate || unary->op == ast::UnaryOp::kPlus) ? unary : nullptr;
@@ -60,7 +58,7 @@ std::optional<SignedLiteral> signed_literal(const Context& cx, ast::ExprId expr)
 bool is_beyond_int(const Context& cx, ast::ExprId expr) {
   const std::optional<SignedLiteral> number = signed_literal(cx, expr);
   if (!number || number->is_float) return false;
-  return cx.tree[number->literal].as<ast::IntLiteral>()->value() > kLargestInt + (number->is_negative ? 1 : 0);
+  return cx.tree[number->literal].as<ast::IntLiteral>()->value() > largest_of(kIntType) + (number->is_negative ? 1 : 0);
 }
 
 bool adapts_to_context(const Context& cx, ast::ExprId id) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "check/int_width.h"
 #include "check/relations.h"
 
 namespace mic::check {
@@ -19,6 +20,8 @@ constexpr std::array<Primitive, primitive(TypeKind::kNamed).index> kPrimitives{{
     {"i16", 16}, {"i32", 32},   {"i64", 64},   {"i128", 128}, {"u8", 8},   {"u16", 16}, {"u32", 32},
     {"u64", 64}, {"u128", 128}, {"float", 64}, {"f16", 16},   {"f32", 32}, {"f64", 64}, {"RawPtr", 0},
 }};
+
+int int_width = 64;
 
 Type make(TypeKind kind, uint32_t index = 0, TypeList arguments = {}) {
   Type type;
@@ -68,7 +71,9 @@ TypeId replace_bound(Types& types, TypeId id, TypeList arguments) {
 
 }  // namespace
 
-int bit_width(TypeId type) { return kPrimitives[type.index].bits; }
+void set_int_width(int bits) { int_width = bits; }
+
+int bit_width(TypeId type) { return type == kIntType ? int_width : kPrimitives[type.index].bits; }
 
 std::string_view primitive_name(TypeId type) {
   return type.index < kPrimitives.size() ? kPrimitives[type.index].name : std::string_view{};

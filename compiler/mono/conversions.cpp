@@ -69,11 +69,15 @@ Operand Instantiator::convert_number(Operand value, TypeId target) {
 
 Operand Instantiator::to_index(Operand value) {
   const TypeId type = type_of(value);
-  if (!check::is_integer(type) || check::bit_width(type) < 64 ||
-      (check::bit_width(type) == 64 && check::is_signed(type))) {
+  const auto fits = [&](int bits) { return check::bit_width(type) + (check::is_signed(type) ? 0 : 1) <= bits; };
+  if (!check::is_integer(type) || fits(check::bit_width(check::kIntType)))
     return convert_number(value, check::kIntType);
+  const bool is_int_narrow = check::bit_width(check::kIntType) < 64;
+  if (!fits(64)) {
+    value = call_runtime(is_int_narrow ? check::primitive(TypeKind::kI64) : check::kIntType,
+                         fmt::format("mi_clamp_{}", check::primitive_name(type)), {value});
   }
-  return call_runtime(check::kIntType, fmt::format("mi_clamp_{}", check::primitive_name(type)), {value});
+  return is_int_narrow ? call_runtime(check::kIntType, fits(33) ? "mi_narrow_u32" : "mi_narrow_i64", {value}) : value;
 }
 
 Operand Instantiator::zero(TypeId type) {

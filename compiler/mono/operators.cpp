@@ -9,6 +9,7 @@ using ast::BinaryOp;
 using check::TypeKind;
 
 constexpr TypeId kU64 = check::primitive(TypeKind::kU64);
+constexpr TypeId kI64 = check::primitive(TypeKind::kI64);
 constexpr TypeId kU128 = check::primitive(TypeKind::kU128);
 constexpr TypeId kI128 = check::primitive(TypeKind::kI128);
 
@@ -92,7 +93,7 @@ TypeId Instantiator::exact_type(Operand left, Operand right) {
   const TypeId second = type_of(right);
   if (holds(first, program_.constant(right))) return first;
   if (holds(second, program_.constant(left))) return second;
-  for (const TypeId candidate : {first, second, check::kIntType}) {
+  for (const TypeId candidate : {first, second, check::kIntType, kI64}) {
     if (holds_all_of(candidate, first) && holds_all_of(candidate, second)) return candidate;
   }
   return {};
@@ -140,7 +141,7 @@ Operand Instantiator::compare_numbers(BinaryOp op, Operand left, Operand right) 
   if (check::is_signed(type_of(left))) return compare_numbers(mirrored(op), right, left);
   const bool is_wide = type_of(left) == kU128;
   const Operand order = call_runtime(check::kIntType, is_wide ? "mi_compare_mixed_128" : "mi_compare_mixed_64",
-                                     {left, convert_number(right, is_wide ? kI128 : check::kIntType)});
+                                     {left, convert_number(right, is_wide ? kI128 : kI64)});
   return plain_binary(check::kBoolType, op, order, program_.integer(check::kIntType, 0));
 }
 
