@@ -195,14 +195,14 @@ static void mi_collect_cycles(void) {
 /* unless cycles */
 #define mi_collect_cycles() ((void)0)
 
-/* when unasked-collections */
+/* when hosted-executable */
 static inline void mi_collect_if_due(void) {
     const size_t least_growth = (size_t)1 << 20;
     if (mi_heap_size < mi_cycles.heap_after) mi_cycles.heap_after = mi_heap_size;
     if (mi_heap_size - mi_cycles.heap_after > mi_cycles.heap_after + least_growth) mi_collect_once();
 }
 
-/* unless unasked-collections */
+/* unless hosted-executable */
 #define mi_collect_if_due() ((void)0)
 
 static MI_NOINLINE void mi_add_root(mi_Object *object) {

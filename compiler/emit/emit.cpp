@@ -8,6 +8,7 @@
 #include "emit/c_text.h"
 #include "emit/function_writer.h"
 #include "emit/library.h"
+#include "emit/overflow.h"
 #include "mir/walk.h"
 
 namespace mic::emit {
@@ -46,6 +47,7 @@ class FileWriter {
     const std::string epilogue = options_.leak_check ? leak_check() : "";
     if (has_collector()) unit_.write_shapes();
     unit_.finish();
+    if (is_hosted_executable()) entry_body_.insert(0, watch_stack(unit_, headers_));
     write_prototypes(unit_.early_callees, Section::kPrototypes);
     std::erase_if(unit_.late_callees, [&](mir::FunctionId id) { return unit_.early_callees.contains(id); });
     write_prototypes(unit_.late_callees, Section::kUsersPrototypes);
@@ -77,6 +79,8 @@ class FileWriter {
 
  private:
   bool has_collector() const { return !unit_.cycles.stores.empty(); }
+
+  bool is_hosted_executable() const { return !program_.is_library && !options_.is_freestanding; }
 
   std::string class_bits() const {
     if (!has_collector()) return {};
@@ -138,7 +142,8 @@ class FileWriter {
     if (options_.leak_check) features.insert("leak-check");
     if (options_.use_pools) features.insert("pools");
     if (program_.catches_panics) features.insert("catching");
-    if (has_collector()) features.insert({"cycles", "unasked-collections"});
+    if (has_collector()) features.insert("cycles");
+    if (is_hosted_executable()) features.insert("hosted-executable");
     if (program_.is_library) features.insert("library");
     if (options_.catch_panics) features.insert("context");
     return features;
@@ -241,6 +246,7 @@ class FileWriter {
     const auto is_standard = [](std::string_view header) {
       return std::ranges::find(kStandardHeaders, header) != std::end(kStandardHeaders);
     };
+    if (runtime_.has("mi_watch_stack")) return "#ifndef _XOPEN_SOURCE\n#define _XOPEN_SOURCE 700\n#endif\n";
     if (std::ranges::all_of(system_headers(), is_standard)) return {};
     if (!library_ || !options_.header_name.empty())
       return "#ifndef _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif\n";

@@ -222,7 +222,8 @@ void Library::add_state_functions() {
         linkage, unit_.function_name(unit_.program.entry));
   }
   std::string teardown = unit_.release_globals();
-  if (!unit_.cycles.stores.empty()) teardown += "    mi_collect_cycles();\n";
+  // First while a `drop` can still use the module's values, and then for what those held.
+  if (!unit_.cycles.stores.empty()) teardown = fmt::format("{0}{1}{0}", "    mi_collect_cycles();\n", teardown);
   if (has_state_) teardown += "    mi_is_started = false;\n";
   if (options_.catch_panics) {
     definitions_ += fmt::format("static void mi_free_module(void) {{\n{}}}\n\n", teardown);
