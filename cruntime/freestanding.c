@@ -99,6 +99,15 @@ enum { MI_DEEPEST_FREE = 16 };
 /* when no-heap */
 #define mi_string_dec_ref(text) ((void)(text))
 
+/* when no-heap */
+#define mi_buffer_inc_ref(items) ((void)(items))
+
+/* when no-heap */
+#define mi_buffer_dec_ref(items) ((void)(items), false)
+
+/* when no-heap */
+#define mi_block_free(block, size) ((void)(block), (void)(size))
+
 /* Long text does not remember where it was last indexed. */
 /* when lean */
 #define mi_string_footprint(block_size) (block_size)

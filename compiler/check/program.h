@@ -11,6 +11,7 @@
 #include <variant>
 
 #include "check/types.h"
+#include "support/platform.h"
 #include "syntax/ast.h"
 
 namespace mic::check {
@@ -225,6 +226,7 @@ inline VariableId variable_of(const Meaning& meaning) {
 }
 
 struct Program {
+  Platform platform;
   Sources sources;
   ast::Tree tree;
   Types types;

@@ -6,6 +6,7 @@
 #include "driver/cache.h"
 #include "driver/errors.h"
 #include "driver/outputs.h"
+#include "driver/size_report.h"
 #include "support/files.h"
 
 namespace mic::driver {
@@ -37,7 +38,10 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
     case Action::kRun:
     case Action::kTest: return cached_executable(compilation, text, options.c).value_or("");
     case Action::kBuild:
-      if (const auto bytes = compile_c(compilation, text, options.c)) write_outputs(compilation, options, {*bytes});
+      if (const auto bytes = compile_c(compilation, text, options.c)) {
+        write_outputs(compilation, options, {*bytes});
+        if (options.has_size_report) fmt::print("{}", size_report(diagnostics, options.c, *bytes, files.functions));
+      }
       break;
     case Action::kEmitC:
     case Action::kEmitStage: write_outputs(compilation, options, files); break;

@@ -69,7 +69,7 @@ Command c_compiler_command(const CCompilerOptions& options, const std::string& s
   add({"-o", executable, source});
   add(options.inputs);
   add(options.flags);  // Late, so that they override ours and their libraries follow what needs them.
-  add({"-lm"});
+  if (options.links_libm) add({"-lm"});
   return command;
 }
 

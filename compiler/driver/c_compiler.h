@@ -14,6 +14,7 @@ struct CCompilerOptions {
   Command command;
   std::string level;  // What follows -O; empty for a quick build.
   bool sanitize = false;
+  bool links_libm = true;
   std::vector<std::string> inputs;  // The user's .c, .o and .a files.
   std::vector<std::string> flags;
 };

@@ -34,6 +34,8 @@ inline constexpr Note<> kReportBug{"this is a fault in mic, not in your program:
 
 inline constexpr Error<Text> kSystemFailure{"E0011", "{}"};
 
+inline constexpr Error<Text, Text> kCannotMeasure{"E0020", "the size report needs '{}', which failed: {}"};
+
 inline constexpr Warning<Text> kCCompilerWarned{"W0001", "the C compiler '{}' gave a warning"};
 
 }  // namespace mic::driver

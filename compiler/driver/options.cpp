@@ -71,10 +71,12 @@ class Parser {
   void add_backend_options(CLI::App& command);
   void add_build_options(CLI::App& command);
   void add_library_options(CLI::App& command);
+  void add_platform_options(CLI::App& command);
   void add_emit_options();
   void require_command(const std::vector<std::string>& arguments) const;
   void settle_action();
   void settle_library();
+  void settle_platform() const;
   void settle_c_compiler();
 
   CLI::App app_{"Compiles Miri to C.", "mic"};
@@ -103,6 +105,7 @@ Parser::Parser() {
     add_build_options(*command);
   }
   add_outputs(build, "The executable (default: FILE's name without .mi)");
+  build.add_flag("--size-report", options_.has_size_report, "Print how many bytes each Miri function takes");
 
   CLI::App& check = add_command("check", "Report all that a build would before the C compiler runs", Action::kCheck);
   add_source(check)->required();
@@ -148,12 +151,23 @@ void Parser::add_backend_options(CLI::App& command) {
   command.add_flag_callback("--no-optimise", [&backend] { backend.optimise = false; }, "Switch off mic's own passes");
   command.add_option("--prefix", prefix_, "Starts every external name (default: a library's output name, else mi)");
   command.add_flag("--verify", backend.verify, "Verify the MIR after every step");
+  add_platform_options(command);
+}
+
+void Parser::add_platform_options(CLI::App& command) {
+  Platform& platform = options_.pipeline.platform;
+  command.add_flag("--freestanding", platform.is_freestanding, "Use no C library, only the host's hooks");
+  command.add_flag("--arena", platform.has_arena, "With --freestanding: allocate from memory that the host hands over");
+  command.add_flag("--no-heap{false}", platform.has_heap, "Refuse any allocation");
+  command.add_flag("--no-recursion{false}", platform.allows_recursion, "Refuse recursion that did not become a loop");
+  command.add_flag("--no-panic-text{false}", platform.has_panic_text, "Leave out panic messages and file names");
+  command.add_option("--int", platform.int_bits, "The bits of 'int'")->check(CLI::IsMember({32, 64}));
 }
 
 void Parser::add_build_options(CLI::App& command) {
   add_backend_options(command);
   command.add_option("--opt-level", options_.c.level, "The C compiler's level")
-      ->check(CLI::IsMember({"0", "1", "2", "3"}));
+      ->check(CLI::IsMember({"0", "1", "2", "3", "s"}));
   command.add_option("--cc", c_compiler_, "The C compiler (default: $CC, else cc)");
   command.add_option("--cflags", c_flags_, "More flags for the C compiler")->allow_extra_args(false)->take_all();
 }
@@ -231,6 +245,16 @@ void Parser::settle_library() {
   c.prefix = prefix_;
 }
 
+void Parser::settle_platform() const {
+  const Platform& platform = options_.pipeline.platform;
+  const emit::Options& c = options_.pipeline.backend.c;
+  if (platform.has_arena && !platform.is_freestanding) throw CLI::ValidationError("--arena needs --freestanding");
+  if (platform.has_arena && !platform.has_heap) throw CLI::ExcludesError("--arena", "--no-heap");
+  if (platform.has_arena && c.catch_panics) throw CLI::ExcludesError("--arena", "--catch-panics");
+  if (!platform.has_heap && c.catch_panics) throw CLI::ExcludesError("--no-heap", "--catch-panics");
+  if (platform.is_freestanding && c.leak_check) throw CLI::ExcludesError("--freestanding", "--leak-check");
+}
+
 void Parser::settle_c_compiler() {
   CCompilerOptions& c = options_.c;
   const char* inherited = std::getenv("CC");
@@ -238,7 +262,11 @@ void Parser::settle_c_compiler() {
   if (c.command.empty()) c.command = {"cc"};
   for (const std::string& flags : c_flags_) std::ranges::copy(words_of(flags), std::back_inserter(c.flags));
   if (c.level.empty() && is_release_) c.level = "3";
-  options_.pipeline.backend.c.use_pools = !c.sanitize && !options_.pipeline.backend.is_library;
+  const bool is_freestanding = options_.pipeline.platform.is_freestanding;
+  if (c.level.empty() && is_freestanding) c.level = "s";
+  if (options_.has_size_report) c.flags.emplace_back("-gdwarf-4");
+  c.links_libm = !is_freestanding;
+  options_.pipeline.backend.c.use_pools = !c.sanitize && !is_freestanding && !options_.pipeline.backend.is_library;
 }
 
 std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) {
@@ -252,6 +280,7 @@ std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) 
     app_.parse(arguments);
     settle_action();
     settle_library();
+    settle_platform();
     if (options_.action != Action::kRun && !options_.program_arguments.empty()) {
       throw CLI::ValidationError("only 'mic run' takes arguments after '--'");
     }

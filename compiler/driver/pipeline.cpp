@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "check/int_width.h"
 #include "support/large_stack.h"
 #include "syntax/parse.h"
 
@@ -26,6 +27,8 @@ emit::Files run_steps(Compilation& compilation, FileId entry, const std::string&
 
 emit::Files run_pipeline(Compilation& compilation, const std::string& path, std::string text,
                          const PipelineOptions& options) {
+  compilation.program.platform = options.platform;
+  check::set_int_width(options.platform.int_bits);
   const std::filesystem::path location(path);
   const FileId entry =
       compilation.program.sources.add({.path = path, .project_path = location.filename(), .text = std::move(text)});

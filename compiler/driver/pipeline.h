@@ -11,6 +11,7 @@ namespace mic::driver {
 struct PipelineOptions {
   enum class Stop : uint8_t { kTokens, kAst, kSyntax, kBackend };
   Stop stop = Stop::kBackend;
+  Platform platform;
   BackendOptions backend;
 };
 

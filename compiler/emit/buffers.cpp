@@ -21,11 +21,11 @@ std::string Unit::buffer_maker(TypeId type) {
 
 std::string Unit::item_finder(TypeId type) {
   return helper(type, "at", Section::kInlineHelpers, [&](const std::string& name) {
-    return fmt::format(R"(static inline {2}*{1}({0} self, int64_t index, mi_Line line) {{
+    return fmt::format(R"(static inline {2}*{1}({0} self, {3} index, mi_Line line) {{
     return self.items + mi_index(index, self.length, line);
 }}
 )",
-                       c_type(type), name, declarator(layouts.of(type).element));
+                       c_type(type), name, declarator(layouts.of(type).element), c_type(check::kIntType));
   });
 }
 

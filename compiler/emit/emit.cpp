@@ -8,6 +8,7 @@
 #include "emit/c_text.h"
 #include "emit/function_writer.h"
 #include "emit/library.h"
+#include "emit/needs.h"
 #include "emit/overflow.h"
 #include "mir/walk.h"
 
@@ -22,8 +23,9 @@ constexpr const char* kSanitizerOptions = "const char *__asan_default_options(vo
 
 // The names that the runtime gives a library's host, after the prefix.
 constexpr std::string_view kPublicNames[] = {
-    "host_alloc",   "host_free",     "host_panic",    "host_write", "module_init", "module_free", "collect_cycles",
-    "context_open", "context_close", "context_panic", "context_t",  "status_t",    "allocator_t", "panic_t"};
+    "host_alloc",     "host_free",    "host_panic",    "host_write",    "module_init",     "module_free",
+    "collect_cycles", "context_open", "context_close", "context_panic", "context_t",       "status_t",
+    "allocator_t",    "panic_t",      "main",          "arena_init",    "arena_high_water"};
 constexpr std::string_view kPublicMacros[] = {"OK",           "PANIC",          "OUT_OF_MEMORY", "POISONED",
                                               "THREAD_LOCAL", "HOST_ALLOC",     "HOST_PANIC",    "HOST_WRITE",
                                               "H_INCLUDED",   "IMPLEMENTATION", "IMPLEMENTED"};
@@ -58,6 +60,7 @@ class FileWriter {
     runtime_.add_needs_of(entry_body_ + epilogue);
     const std::string main = library_ ? exports : main_function(epilogue);
     runtime_.add_needs_of(main);
+    add_platform_runtime();
     unit_.write_lines(runtime_.has("mi_file_of"));
 
     std::string runtime =
@@ -74,13 +77,49 @@ class FileWriter {
     add_part(text, "Runtime", runtime);
     add_part(text, "Types and library", support);
     add_part(text, "Program", users);
-    return library_ ? library_files(text) : Files{finished(title("Build it with: cc FILE.c -lm") + includes() + text)};
+    const char* advice = platform().is_freestanding ? "It is freestanding: link the hooks that it declares."
+                                                    : "Build it with: cc FILE.c -lm";
+    Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + text)};
+    files.allocates = runtime_.has("mi_system_alloc");
+    files.functions = miri_names();
+    return files;
   }
 
  private:
+  const Platform& platform() const { return program_.checked.platform; }
+
+  void add_platform_runtime() {
+    if (platform().has_arena) runtime_.add_needs_of("mi_arena_init mi_arena_high_water");
+    if (!platform().is_freestanding) return;
+    const auto is_double = [](const mir::Local& local) {
+      return check::is_float(local.type) && check::bit_width(local.type) == 64;
+    };
+    const auto has_double = [&](mir::FunctionId id) {
+      return std::ranges::any_of(program_.functions[id].locals.values(), is_double);
+    };
+    if (runtime_.has("mi_float_bits") || std::ranges::any_of(unit_.written, has_double))
+      runtime_.add_needs_of("MI_HAS_DOUBLE");
+  }
+
+  std::map<std::string, std::string> miri_names() {
+    const check::Program& checked = program_.checked;
+    std::map<std::string, std::string> names;
+    names[platform().is_freestanding ? options_.prefix + "_main" : "main"] = "the top level";
+    for (const mir::FunctionId id : unit_.written) {
+      if (!program_.functions[id].source) continue;
+      const check::Function& source = checked.functions[program_.functions[id].source];
+      const std::string owner = source.owner ? fmt::format("{}.", checked.type_decls[source.owner].name) : "";
+      const uint32_t start = checked.tree[source.syntax].span.begin;
+      names[unit_.function_name(id)] =
+          fmt::format("{}{}  ({}:{})", owner, source.name ? text_of(source.name) : "fn",
+                      checked.sources[checked.sources.file_at(start)].project_path, checked.sources.line_at(start));
+    }
+    return names;
+  }
+
   bool has_collector() const { return !unit_.cycles.stores.empty(); }
 
-  bool is_hosted_executable() const { return !program_.is_library && !options_.is_freestanding; }
+  bool is_hosted_executable() const { return !program_.is_library && !platform().is_freestanding; }
 
   std::string class_bits() const {
     if (!has_collector()) return {};
@@ -138,7 +177,7 @@ class FileWriter {
   }
 
   std::set<std::string_view> features() const {
-    std::set<std::string_view> features;
+    std::set<std::string_view> features = platform_features(platform());
     if (options_.leak_check) features.insert("leak-check");
     if (options_.use_pools) features.insert("pools");
     if (program_.catches_panics) features.insert("catching");
@@ -221,6 +260,7 @@ class FileWriter {
   }
 
   std::string main_function(const std::string& epilogue) {
+    if (platform().is_freestanding) return fmt::format("int mi_main(void);\nint mi_main(void) {{\n{}}}\n", entry_body_);
     const bool reads_arguments = runtime_.has("mi_argv") || runtime_.has("mi_argc");
     const std::string_view start =
         reads_arguments ? "int main(int argc, char **argv) {\n    mi_start(argc, argv);\n" : "int main(void) {\n";

@@ -86,7 +86,22 @@ Library::Entry Library::describe(const mir::Export& exported) {
               .result = boundary_.declarator(function.result),
               .scope = NameScope(&unit_.names)};
   if (options_.catch_panics) entry.scope.reserve("context");
+  if (suits_interrupts(exported)) {
+    entry.comment.push_back(fmt::format("Touches neither the heap nor counts: an interrupt handler may call it{}.",
+                                        has_state_ ? fmt::format(" after {}_module_init", unit_.prefix) : ""));
+  }
   return entry;
+}
+
+bool Library::suits_interrupts(const mir::Export& exported) {
+  if (!unit_.checked.platform.is_freestanding || options_.catch_panics) return false;
+  if (!needs_) needs_.emplace(opt::Context{unit_.program, unit_.layouts});
+  const mir::Function& function = unit_.program.functions[exported.instance];
+  // The wrapper copies such values in and out.
+  bool converts = unit_.layouts.of(function.result).is_managed;
+  for (const mir::LocalId id : function.parameters()) converts |= unit_.layouts.of(function.locals[id].type).is_managed;
+  if (converts && unit_.checked.platform.has_heap) return false;
+  return (needs_->of(exported.instance) & (Needs::kAllocation | Needs::kCounts)) == 0;
 }
 
 bool Library::needs_wrapper(const mir::Export& exported) {

@@ -73,6 +73,7 @@ c::Expr* FunctionWriter::length(const mir::Place& where) {
     add({.expr = tree_.cast("void", place(where))});
     count = tree_.atom(std::to_string(items.length));
   }
+  if (check::bit_width(check::kIntType) < 64 && items.shape == Shape::kBuffer) return tree_.cast("int32_t", count);
   count->is_narrow = true;
   return count;
 }

@@ -27,6 +27,14 @@ constexpr std::string_view kThreadsWithContext =
 constexpr std::string_view kThreadsWithoutLocals =
     "Threads. Only one may be in the library at a time, unless {}_THREAD_LOCAL is defined as a storage class.";
 
+constexpr std::string_view kArena = R"(/* Gives the library its heap. Call it once, before anything else. */
+void mi_arena_init(void *memory, size_t size);
+
+/* The least size that the heap could have had, for all that has happened so far. */
+size_t mi_arena_high_water(void);
+
+)";
+
 struct Hook {
   std::string_view name;
   std::string_view declaration;
@@ -74,7 +82,7 @@ std::string Library::rules() const {
   if (exports_any([&](TypeId type) { return unit_.layouts.of(type).shape == Shape::kString; }))
     paragraphs.emplace_back(kText);
   if (exports_any([&](TypeId type) { return boundary_.is_callback(type); })) paragraphs.emplace_back(kCallbacks);
-  if (options_.is_freestanding && has_variables_) {
+  if (unit_.checked.platform.is_freestanding && has_variables_) {
     paragraphs.push_back(fmt::format(kThreadsWithoutLocals, upper_case(unit_.prefix)));
   } else {
     paragraphs.emplace_back(options_.catch_panics ? kThreadsWithContext : has_state_ ? kThreadsWithState : kThreads);
@@ -85,17 +93,19 @@ std::string Library::rules() const {
 }
 
 std::string Library::hooks(const Runtime& runtime) const {
+  const std::string arena(unit_.checked.platform.has_arena ? kArena : "");
   std::string text;
   for (const Hook& hook : kHooks) {
-    if (runtime.has(hook.name)) text += fmt::format("{}\n\n", hook.declaration);
+    const bool is_replaced = !arena.empty() && (hook.name == "mi_host_alloc" || hook.name == "mi_host_free");
+    if (runtime.has(hook.name) && !is_replaced) text += fmt::format("{}\n\n", hook.declaration);
   }
-  if (text.empty()) return text;
+  if (text.empty()) return arena;
   const std::string_view duty =
-      options_.is_freestanding
+      unit_.checked.platform.is_freestanding
           ? "The library calls these, and you must define them."
           : "The library calls these, and you may define your own. By default memory comes from malloc, text goes to "
             "stdout, and a panic traps without a word.";
-  return block_comment({std::string(duty)}) + '\n' + text;
+  return arena + block_comment({std::string(duty)}) + '\n' + text;
 }
 
 void Library::take_public_runtime(Runtime& runtime) {

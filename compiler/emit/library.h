@@ -1,8 +1,10 @@
 // What makes a file a library: its exported functions, and the header that declares them.
 #pragma once
 
+#include <optional>
+
 #include "emit/boundary.h"
-#include "emit/runtime.h"
+#include "emit/needs.h"
 
 namespace mic::emit {
 
@@ -38,6 +40,7 @@ class Library {
 
   // exports.cpp
   Entry describe(const mir::Export& exported);
+  bool suits_interrupts(const mir::Export& exported);
   bool needs_wrapper(const mir::Export& exported);
   bool can_lend_strings(mir::FunctionId id);
   std::string wrapper_body(const mir::Export& exported, Entry& entry);
@@ -54,6 +57,7 @@ class Library {
   Unit& unit_;
   const Options& options_;
   Boundary boundary_;
+  std::optional<Needs> needs_;  // Only if freestanding.
   bool has_state_;
   bool has_variables_ = false;  // The runtime's or the program's.
   std::vector<Entry> entries_;  // One for each export.

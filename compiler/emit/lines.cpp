@@ -33,10 +33,11 @@ void Unit::write_lines(bool needs_files) {
     std::pair<std::string, uint32_t> last{has_start ? anchors[0]->name : names.claim(identifier_part(path) + "_line"),
                                           0};
     table += fmt::format("{}    {} = {}", table.empty() ? "" : ",\n", last.first, next_start);
+    const std::string shown = string_literal(checked.platform.has_panic_text ? path : "");
     tests.insert(0, next_start == "0"
-                        ? fmt::format("    return {};\n", string_literal(path))
+                        ? fmt::format("    return {};\n", shown)
                         : fmt::format("    if (*line > {0}) {{\n        *line -= {0};\n        return {1};\n    }}\n",
-                                      last.first, string_literal(path)));
+                                      last.first, shown));
     for (const Anchor* anchor : std::span(anchors).subspan(has_start ? 1 : 0)) {
       table += fmt::format(",\n    {} = {} + {}", anchor->name, last.first, anchor->position.line - last.second);
       last = {anchor->name, anchor->position.line};

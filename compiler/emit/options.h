@@ -1,6 +1,7 @@
 // What the command asks of the emitter, and what it gets.
 #pragma once
 
+#include <map>
 #include <string>
 
 namespace mic::emit {
@@ -11,13 +12,14 @@ struct Options {
   std::string prefix = "mi";
   std::string header_name;  // As a library's source includes it; empty if they are one file.
   bool catch_panics = false;
-  bool is_freestanding = false;
   bool has_line_directives = false;
 };
 
 struct Files {
   std::string text;
   std::string header;  // Of a library that is two files.
+  bool allocates = false;
+  std::map<std::string, std::string> functions;  // For each C function that was Miri, its name and place there.
 };
 
 }  // namespace mic::emit

@@ -107,6 +107,7 @@ void Runtime::need(std::string_view name) {
   for (const size_t index : found->second) {
     if (has_prototype) {
       postponed_.push_back(index);
+      has_recursion_ = true;
     } else {
       add(index);
     }
@@ -118,10 +119,13 @@ void Runtime::add(size_t index) {
   if (std::exchange(definitions_[index].is_added, true)) return;
   std::string_view source = definitions_[index].source;
   for_each_name(source, [&](std::string_view name, size_t) { need(name); });
+  // A freestanding C compiler need not have <string.h>.
+  const bool is_freestanding = features_.contains("freestanding");
+  if (is_freestanding && source.find("/* needs <string.h> */") != kNone) need("MI_HAS_MEMORY_FUNCTIONS");
   while (!source.empty()) {
     const std::string_view line = take_line(source);
     if (const std::string_view header = marked(line, "needs "); !header.empty()) {
-      headers_.insert(header);
+      if (!is_freestanding || header != "<string.h>") headers_.insert(header);
     } else if (marked(line, "when ").empty() && marked(line, "unless ").empty()) {
       text_.append(line) += '\n';
     }

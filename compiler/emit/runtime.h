@@ -18,6 +18,8 @@ class Runtime {
   // Adds what the C code names, and all that that needs.
   void add_needs_of(std::string_view code);
   bool has(std::string_view name) const { return needed_.contains(name); }
+  // Whether functions that call one another have been added.
+  bool has_recursion() const { return has_recursion_; }
   const std::set<std::string_view>& headers() const { return headers_; }
   // The definitions added since the last call.
   std::string take_text() { return std::exchange(text_, {}); }
@@ -42,6 +44,7 @@ class Runtime {
   std::vector<size_t> postponed_;
   std::set<std::string_view> headers_;
   std::string text_;
+  bool has_recursion_ = false;
 };
 
 }  // namespace mic::emit

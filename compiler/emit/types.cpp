@@ -10,6 +10,7 @@ std::string_view scalar_type(TypeId type) {
   constexpr auto kNames = std::to_array<std::string_view>({"bool", "int64_t", "int8_t", "int16_t", "int32_t", "int64_t",
                                                            "mi_i128", "uint8_t", "uint16_t", "uint32_t", "uint64_t",
                                                            "mi_u128", "double", "float", "float", "double", "void *"});
+  if (type == check::kIntType && check::bit_width(type) == 32) return "int32_t";
   return kNames[type.index - check::kBoolType.index];
 }
 

@@ -126,7 +126,8 @@ void Layouts::measure(Layout& layout) {
   if (layout.shape == Shape::kArray) {
     const uint64_t item = add(layout.element);
     const auto count = static_cast<uint64_t>(std::max<int64_t>(layout.length, 1));
-    if (count > kLargestInlineArray || item * count > kLargestInlineArray) layout.shape = Shape::kBuffer;
+    const bool is_large = count > kLargestInlineArray || item * count > kLargestInlineArray;
+    if (is_large && checked_.platform.has_heap) layout.shape = Shape::kBuffer;
     layout.size = item * count;
   }
   if (layout.shape == Shape::kRecord) {

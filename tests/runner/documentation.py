@@ -52,8 +52,8 @@ def examples_in(page: Path) -> list[Example]:
     return examples
 
 
-def require_code(space: Workspace, code: str) -> None:
-    diagnostics = space.diagnose("build", "main.mi")
+def require_code(space: Workspace, code: str, flags: list[str]) -> None:
+    diagnostics = space.diagnose("build", "main.mi", *flags)
     given = {diagnostic["code"] for diagnostic in diagnostics}
     if code not in given or error_codes(diagnostics) - {code}:
         raise Failure(f"expected {code} and no other error\n{space.mic('check', 'main.mi')}")
@@ -62,13 +62,14 @@ def require_code(space: Workspace, code: str) -> None:
 def run_example(example: Example, space: Workspace) -> None:
     for name, source in {**example.modules, "main.mi": example.source}.items():
         space.write(name, source)
+    flags = " ".join(re.findall(r"^// test-flags: (.*)", example.source, re.MULTILINE)).split()
     if example.code:
-        require_code(space, example.code)
+        require_code(space, example.code, flags)
     elif example.kind == "error":
-        if not error_codes(space.diagnose("check", "main.mi")):
+        if not error_codes(space.diagnose("check", "main.mi", *flags)):
             raise Failure("mic accepts it")
     elif example.kind in ("", "panic"):
-        result = space.run(space.build("main.mi")).require(1 if example.kind == "panic" else 0)
+        result = space.run(space.build("main.mi", *flags)).require(1 if example.kind == "panic" else 0)
         if example.output is not None:
             require_equal(result.stdout + result.stderr, example.output, "the output")
     else:
