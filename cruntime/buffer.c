@@ -16,6 +16,12 @@ static inline mi_Size mi_index(int64_t index, mi_Size length, mi_Line line) {
     return (mi_Size)index;
 }
 
+/* Checks beforehand each index that a loop will use, from `first` up to `last`. */
+static inline void mi_check_range(int64_t first, int64_t last, mi_Size length, mi_Line line) {
+    mi_index(first, length, line);
+    if (MI_UNLIKELY(last < first || last >= length)) mi_panic_index(length, length, line);
+}
+
 static inline size_t mi_buffer_size(int64_t capacity, size_t item_size) {
     if (MI_UNLIKELY((uint64_t)capacity > PTRDIFF_MAX / 2 / item_size)) mi_out_of_memory();
     return sizeof(mi_Buffer) + (size_t)capacity * item_size;

@@ -27,6 +27,14 @@ static inline mi_Count mi_class_of(const void *object) {
     return (mi_Count)(((const mi_Object *)object)->kind & ((1u << MI_CLASS_BITS) - 1));
 }
 
+/* On the stack: its count of zero keeps it from being freed. */
+static inline void *mi_object_in(void *room, mi_Count kind) {
+    mi_Object *object = (mi_Object *)room;
+    object->count = 0;
+    object->kind = kind;
+    return object;
+}
+
 static inline void mi_object_inc_ref(void *pointer) {
     mi_Object *object = (mi_Object *)pointer;
     if (object != NULL && object->count != 0) object->count++;

@@ -7,6 +7,8 @@
 #include "mir/verify.h"
 #include "mir/walk.h"
 #include "mono/mono.h"
+#include "opt/loops.h"
+#include "rc/costs.h"
 #include "rc/cycles.h"
 #include "rc/ownership.h"
 
@@ -44,8 +46,15 @@ void each_with_demands(State& state) {
   });
 }
 
+template <auto kPass>
+void each_with_effects(State& state) {
+  state.for_each_function(
+      [&](mir::FunctionId, mir::Function& function) { kPass(state.context, *state.effects, function); });
+}
+
 void inline_and_simplify(const opt::Context& context, mir::Function& function) {
-  if (opt::inline_calls(context, function)) opt::simplify(context, function);
+  opt::inline_calls(context, function);
+  opt::simplify(context, function);
 }
 
 void isolate_references(State& state) {
@@ -54,8 +63,9 @@ void isolate_references(State& state) {
   state.for_each_function([&](mir::FunctionId, mir::Function& function) {
     opt::isolate_references(state.context, *state.effects, function);
   });
-  rc::own_everything(state.context);
 }
+
+void find_demands(State& state) { state.demands = rc::borrow_parameters(state.context, *state.effects); }
 
 constexpr std::string_view kLowerStep = "lower";
 constexpr std::string_view kCountsStep = "counts";
@@ -66,15 +76,23 @@ constexpr auto kSteps = std::to_array<Step>({
     {"copies", true, each<opt::propagate_copies>},
     {"dead-code", true, each<opt::remove_dead_code>},
     {"blocks", true, each<opt::simplify_blocks>},
+    {"tail-calls", true, each<opt::loop_tail_calls>},
+    {"fusion", true, [](State& state) { opt::fuse_chains(state.context); }},
     {"closures", true, [](State& state) { opt::specialise_closures(state.context); }},
     {"inline", true, each<inline_and_simplify>},
     {"references", false, isolate_references},
-    {"parameters", true, [](State& state) { state.demands = rc::borrow_parameters(state.context); }},
+    {"probes", true, each_with_effects<opt::share_probes>},
+    {"bounds", true, each_with_effects<opt::hoist_bounds_checks>},
+    {"owners", false, [](State& state) { rc::own_everything(state.context); }},
+    {"parameters", true, find_demands},
     {"moves", true, each_with_demands<rc::move_out_of_places>},
     {"borrows", true, each_with_demands<rc::borrow_locals>},
     {"cycles", false, [](State& state) { state.cycles = rc::register_roots(state.context); }},
-    {kCountsStep, false, each<rc::insert_counts>},
     {"unshare", false, each<rc::insert_unshares>},
+    {"uniqueness", true, [](State& state) { rc::remove_unshares(state.context, *state.effects); }},
+    {kCountsStep, false, each<rc::insert_counts>},
+    {"reuse", true, each<rc::reuse_cells>},
+    {"stack", true, [](State& state) { rc::place_on_stack(state.context, *state.effects); }},
 });
 
 std::string print_users_code(const mir::Program& program, std::vector<const mir::Function*> functions) {

@@ -11,6 +11,7 @@ class Parts {
  public:
   Parts(Unit& unit, std::string self) : unit_(unit), self_(std::move(self)), names_(&unit.names) {
     names_.reserve("self");
+    names_.reserve("room");
   }
 
   void add(TypeId type, std::string_view wanted, const std::string& path) {
@@ -19,6 +20,8 @@ class Parts {
     parameters_.push_back(declarator + name);
     stores_ += fmt::format("    {}{} = {};\n", self_, path, name);
   }
+
+  void add_parameter(std::string declaration) { parameters_.push_back(std::move(declaration)); }
 
   std::string definition(TypeId type, const std::string& name, const std::string& start) const {
     const std::string parameters = parameters_.empty() ? "void" : fmt::format("{}", fmt::join(parameters_, ", "));
@@ -65,6 +68,26 @@ std::string Unit::object_maker(TypeId exact) {
     add_fields(*this, parts, exact, exact);
     return parts.definition(exact, name, allocation(*this, exact, class_tag(exact)));
   });
+}
+
+std::string Unit::stack_maker(TypeId exact, size_t count) {
+  const TypeId element = layouts.of(exact).element;
+  return helper(
+      exact, element ? fmt::format("in_{}", count) : "in", Section::kInlineHelpers, [&](const std::string& name) {
+        Parts parts(*this, element ? "self." : "self->");
+        parts.add_parameter(stack_room(exact, count) + " *room");
+        if (!element) {
+          add_fields(*this, parts, exact, exact);
+          return parts.definition(exact, name,
+                                  fmt::format(" = ({})mi_object_in(room, {})", c_type(exact), class_tag(exact)));
+        }
+        for (size_t at = 0; at < count; at++)
+          parts.add(element, fmt::format("item{}", at), fmt::format("items[{}]", at));
+        return parts.definition(
+            exact, name,
+            fmt::format(" = {{room->items, {0}}};\n    room->header.count = 0;\n    room->header.capacity = {0}",
+                        count));
+      });
 }
 
 std::string Unit::variant_maker(TypeId type, uint32_t variant) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "rc/ownership.h"
+
 namespace mic::emit {
 
 using mir::Op;
@@ -73,7 +75,8 @@ void FunctionWriter::add_statements(const mir::Block& block) {
     const mir::Statement& statement = statements[at];
     span_ = statement.span;
     const bool is_retained =
-        statement.op == Op::kRead && function_.locals[statement.result].ownership == mir::Local::Ownership::kOwned;
+        statement.op == Op::kRead && at + 1 < statements.size() && statements[at + 1].op == Op::kIncRef &&
+        statements[at + 1].operands[0] == statement.result && !function_.locals[statement.result].is_view;
     if (is_retained) {
       add_result(statement,
                  tree_.call(unit_.inc_ref(type_of(statement.result)), {place(statement.places[0])}, c::kReads));
@@ -81,16 +84,28 @@ void FunctionWriter::add_statements(const mir::Block& block) {
     } else if (statement.op == Op::kIncRef) {
       pending_retains_.push_back(statement.operands[0].local());
     } else {
-      // What is made unique must already count the holder that is about to be stored.
-      if (statement.op == Op::kUnshare) add_pending_retains();
+      add_retains_apart_from(&statement);
       add_statement(statement);
     }
   }
+  add_retains_apart_from(nullptr);
 }
 
-void FunctionWriter::add_pending_retains() {
-  for (const mir::LocalId local : std::exchange(pending_retains_, {}))
-    add_call(unit_.inc_ref(type_of(local)), {operand(local)});
+void FunctionWriter::add_retains_apart_from(const mir::Statement* next) {
+  std::vector<mir::Operand> handed_on;
+  for (size_t at = 0; next != nullptr && !pending_retains_.empty() && at < next->operands.size(); at++) {
+    if (next->op != Op::kConcat && next->op != Op::kOpen && rc::consumes(program_, function_, *next, at))
+      handed_on.push_back(next->operands[at]);
+  }
+  for (const mir::LocalId local : std::exchange(pending_retains_, {})) {
+    const auto use = std::ranges::find(handed_on, mir::Operand(local));
+    if (use == handed_on.end()) {
+      add_call(unit_.inc_ref(type_of(local)), {operand(local)});
+    } else {
+      handed_on.erase(use);
+      pending_retains_.push_back(local);
+    }
+  }
 }
 
 void FunctionWriter::add_call(std::string name, std::vector<c::Expr*> arguments) {

@@ -30,7 +30,7 @@ class FunctionWriter {
   std::string header();
   c::Block sequence(mir::BlockId first, mir::BlockId stop);
   void add_statements(const mir::Block& block);
-  void add_pending_retains();
+  void add_retains_apart_from(const mir::Statement* next);
   void add_end(const mir::Terminator& end, mir::BlockId stop);
   void add_return(mir::Operand result);
   void add_switch(const mir::Terminator& end);
@@ -43,6 +43,8 @@ class FunctionWriter {
   void add_result(const mir::Statement& statement, c::Expr* value);
   void add_buffer_operation(const mir::Statement& statement);
   void add_long_aggregate(const mir::Statement& statement);
+  void add_release(mir::LocalId id);
+  c::Expr* stack_construction(const mir::Statement& statement);
   void add_ready_check(const mir::Statement& statement);
   c::Expr* value_of(const mir::Statement& statement);
   c::Expr* construction(const mir::Statement& statement);

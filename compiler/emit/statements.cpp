@@ -38,7 +38,14 @@ void FunctionWriter::add_statement(const mir::Statement& statement) {
         return add_call(unit_.assigner(type), {tree_.address(target, true), value});
       return block_->push_back(tree_.assign(target, value));
     }
-    case Op::kDecRef: return add_call(unit_.dec_ref(type_of(statement.operands[0])), {operand(statement.operands[0])});
+    case Op::kDecRef: return add_release(statement.operands[0].local());
+    case Op::kFreeCell:
+      return add_call(unit_.cell_freer(type_of(statement.operands[0])), {operand(statement.operands[0])});
+    case Op::kCheckRange: {
+      std::vector<c::Expr*> arguments = given_operands(statement);
+      arguments.insert(arguments.end(), {length(statement.places[0]), line()});
+      return add_call(statement.operands.size() == 1 ? "mi_index" : "mi_check_range", std::move(arguments));
+    }
     case Op::kUnshare:
       return add_call(unit_.unsharer(type_of(statement.places[0])), {tree_.address(place(statement.places[0]), true)});
     case Op::kPanic:
@@ -64,6 +71,27 @@ void FunctionWriter::add_result(const mir::Statement& statement, c::Expr* value)
   if (function_.locals[statement.result].is_view) value = tree_.address(value, false);
   if (value->variable == variable(statement.result)) return;
   block_->push_back(tree_.assign(tree_.use(variable(statement.result)), value));
+}
+
+void FunctionWriter::add_release(mir::LocalId id) {
+  const mir::Local& local = function_.locals[id];
+  if (!local.on_stack) return add_call(unit_.dec_ref(local.type), {operand(id)});
+  const std::string releaser = unit_.stack_releaser(local.on_stack);
+  if (releaser.empty()) return;
+  add_call(releaser,
+           {local.on_stack == local.type ? operand(id) : tree_.cast(unit_.c_type(local.on_stack), operand(id))});
+}
+
+c::Expr* FunctionWriter::stack_construction(const mir::Statement& statement) {
+  const mir::Local& local = function_.locals[statement.result];
+  const std::string name = local.name ? fmt::format("{}_room", local.name) : "room";
+  c::Variable* room = tree_.variable(
+      {.type = unit_.stack_room(local.on_stack, statement.operands.size()) + ' ', .name = name, .is_temporary = true});
+  variable(statement.result)->lender = room;
+  std::vector<c::Expr*> parts = given_operands(statement);
+  parts.insert(parts.begin(), tree_.address(tree_.use(room), true));
+  c::Expr* made = tree_.call(unit_.stack_maker(local.on_stack, statement.operands.size()), std::move(parts));
+  return local.on_stack == local.type ? made : tree_.cast(unit_.c_type(local.type), made);
 }
 
 void FunctionWriter::add_ready_check(const mir::Statement& statement) {
@@ -136,7 +164,11 @@ c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
     case Op::kCall: return call(statement);
     case Op::kCallRuntime:
       return text_of(NameId{statement.index}) == mir::kCallHost ? host_call(statement) : runtime_call(statement);
-    default: return construction(statement);
+    case Op::kOpen:
+      return tree_.call(unit_.cell_opener(type_of(operands[0]), statement.index, statement.fields),
+                        {given(operands[0])}, c::kWrites);
+    default:
+      return function_.locals[statement.result].on_stack ? stack_construction(statement) : construction(statement);
   }
 }
 
@@ -153,6 +185,8 @@ c::Expr* FunctionWriter::construction(const mir::Statement& statement) {
       return layout(type).shape == Shape::kNullable
                  ? parts[0]
                  : tree_.call(unit_.variant_maker(type, statement.index), std::move(parts));
+    case Op::kReuse:
+      return tree_.call(unit_.cell_reuser(type, statement.index, statement.fields), std::move(parts), c::kWrites);
     case Op::kNew: return tree_.call(unit_.object_maker(type), std::move(parts));
     case Op::kClosure: {
       const TypeId capsule{statement.index};

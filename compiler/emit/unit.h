@@ -103,9 +103,20 @@ class Unit {
   // constructors.cpp
   std::string record_maker(TypeId type);
   std::string object_maker(TypeId exact);
+  // Takes the room, then the fields or items.
+  std::string stack_maker(TypeId exact, size_t count);
   std::string variant_maker(TypeId type, uint32_t variant);
   std::string items_maker(TypeId type, size_t count);
   std::string filler(TypeId array);
+
+  // cells.cpp
+  std::string cell_opener(TypeId type, uint32_t variant, uint32_t kept);
+  std::string cell_reuser(TypeId type, uint32_t variant, uint32_t unchanged);
+  std::string cell_freer(TypeId type);
+  // The C type that holds an object, or a list of `count` items, on the stack.
+  std::string stack_room(TypeId type, size_t count);
+  // Empty if there is nothing to release.
+  std::string stack_releaser(TypeId exact);
 
   // buffers.cpp
   std::string buffer_maker(TypeId type);

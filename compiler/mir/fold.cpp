@@ -31,7 +31,6 @@ bool compare_integers(BinaryOp op, TypeId type, Int128 left, Int128 right) {
 // A comparison that comes out the same for the least and the greatest value of the other side.
 std::optional<bool> decided_by_range(const Program& program, TypeId type, const Statement& statement) {
   const BinaryOp op = statement.binary_op();
-  if (statement.operands[0] == statement.operands[1]) return compare(op, 0, 0);
   const Constant* left = program.constant(statement.operands[0]);
   const Constant* right = program.constant(statement.operands[1]);
   if (left != nullptr && right != nullptr) return compare_integers(op, type, left->integer, right->integer);
@@ -46,6 +45,10 @@ std::optional<bool> decided_by_range(const Program& program, TypeId type, const 
 }
 
 ConstantId fold_binary(Program& program, TypeId type, const Statement& statement) {
+  if (is_comparison(statement.binary_op()) && !check::is_float(type) &&
+      statement.operands[0] == statement.operands[1]) {
+    return program.boolean(compare(statement.binary_op(), 0, 0));
+  }
   if (!check::is_integer(type) && type != check::kBoolType) return {};
   if (is_comparison(statement.binary_op())) {
     const std::optional<bool> outcome = decided_by_range(program, type, statement);

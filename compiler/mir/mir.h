@@ -52,6 +52,9 @@ struct Local {
   bool is_reference = false;  // A parameter that stands for the caller's place; only ever the root of a place.
   Ownership ownership = Ownership::kPlain;
   bool is_view = false;  // A large value that stays where it is and is reached through its address.
+  TypeId on_stack;       // The exact type of the object or list that it is made with, if that needs no heap.
+  LocalId part_of;       // The cell that it was read from, which keeps it alive until it is retained.
+  Span disturbed_at;     // Why it could not be borrowed.
   LocalId lender;        // The local that a borrowed value or a view lies in.
 };
 
@@ -91,6 +94,7 @@ struct Step {
   Operand position;
   bool is_checked = false;  // kIndex: panics when out of range.
   bool is_unique = false;   // kIndex: the buffer is known to have one holder.
+  LocalId prechecked_by;    // kIndex: the counter of the loop that checked this index before its first pass.
 
   bool operator==(const Step&) const = default;
 };
@@ -138,6 +142,12 @@ enum class Op : uint8_t {
   kIncRef,       // operands[0]
   kDecRef,       // operands[0]
   kUnshare,      // Gives the buffer at places[0] a single holder
+  kCheckRange,   // Panics unless places[0] has the index operands[0], and with two operands all up to the second
+  kOpen,  // Releases operands[0], of case `index`, and retains its payloads `fields`; gives the cell if it had no other
+          // holder
+  kReuse,     // As kVariant, in the cell that is the last operand if there is one, whose payloads `fields` are right
+              // already
+  kFreeCell,  // Frees such a cell unused
 
   // Generic
   kCallTarget,  // `index` is into the function's targets
@@ -160,6 +170,7 @@ struct Statement {
   std::vector<Place> places;
   uint32_t index = 0;
   Span span;
+  uint32_t fields = 0;           // A bit for each payload
   bool cannot_overflow = false;  // kBinary
   bool is_pure = false;          // kCallRuntime
   bool is_foreign = false;       // kCallRuntime: the user's own C function

@@ -12,10 +12,11 @@ namespace mic::mir {
 namespace {
 
 constexpr auto kOpNames = std::to_array<std::string_view>(
-    {"copy",    "read",    "write",     "take",     "put",      "unary",  "binary",  "convert", "cast",    "aggregate",
-     "repeat",  "variant", "new",       "closure",  "format",   "concat", "is_case", "length",  "buffer",  "call",
-     "runtime", "panic",   "end_scope", "ready",    "is_ready", "//",     "inc_ref", "dec_ref", "unshare", "call",
-     "apply",   "zero",    "unset",     "value_of", "text",     "hash",   "to_index"});
+    {"copy",      "read",     "write",       "take",  "put",       "unary",     "binary",   "convert", "cast",
+     "aggregate", "repeat",   "variant",     "new",   "closure",   "format",    "concat",   "is_case", "length",
+     "buffer",    "call",     "runtime",     "panic", "end_scope", "ready",     "is_ready", "//",      "inc_ref",
+     "dec_ref",   "unshare",  "check_range", "open",  "reuse",     "free_cell", "call",     "apply",   "zero",
+     "unset",     "value_of", "text",        "hash",  "to_index"});
 static_assert(kOpNames.size() == static_cast<size_t>(Op::kToIndex) + 1);
 constexpr auto kBufferOpNames = std::to_array<std::string_view>({"capacity", "reserve", "push", "move", "set_length"});
 
@@ -54,7 +55,10 @@ class Printer {
   std::string declaration(LocalId id) const {
     const Local& local = function_.locals[id];
     return fmt::format("{} {}{}{}{}", operand(id), local.is_reference ? "out " : "", type(local.type),
-                       local.ownership == Local::Ownership::kBorrowed ? " borrowed" : "", local.is_view ? " view" : "");
+                       local.ownership == Local::Ownership::kBorrowed ? " borrowed" : "",
+                       local.is_view    ? " view"
+                       : local.on_stack ? " on stack"
+                                        : "");
   }
 
   std::string constant(ConstantId id) const {
@@ -110,6 +114,8 @@ class Printer {
     switch (one.op) {
       case Op::kUnary: return std::string(ast::spelling(one.unary_op()));
       case Op::kBinary: return std::string(ast::spelling(one.binary_op()));
+      case Op::kOpen:
+      case Op::kReuse:
       case Op::kVariant: return variant(function_.locals[one.result].type, one.index);
       case Op::kIsCase: return variant(program_.type_of(function_, one.places[0]), one.index);
       case Op::kBuffer: return std::string(kBufferOpNames[one.index]);

@@ -66,6 +66,7 @@ bool writes_places(const Statement& statement) {
     case Op::kIsCase:
     case Op::kLength:
     case Op::kEndScope:
+    case Op::kCheckRange:
     case Op::kCheckReady: return false;
     case Op::kBuffer: return statement.buffer_op() != BufferOp::kCapacity;
     default: return !statement.places.empty();
@@ -77,7 +78,8 @@ bool can_panic(const Program& program, const Function& function, const Statement
     if (std::ranges::any_of(place.steps, &Step::is_checked)) return true;
   }
   if (statement.op != Op::kBinary) {
-    return statement.op == Op::kPanic || statement.op == Op::kCheckReady || statement.takes_line;
+    return statement.op == Op::kPanic || statement.op == Op::kCheckReady || statement.op == Op::kCheckRange ||
+           statement.takes_line;
   }
   if (!check::is_integer(program.type_of(function, statement.operands[0]))) return false;
   const Constant* right = program.constant(statement.operands[1]);

@@ -54,7 +54,7 @@ class Specialiser {
       });
       for (const LocalId parameter : function.parameters()) {
         const mir::Usage& use = usage[parameter.index];
-        if (function.role != Role::kSource || use.uses > 0 || !use.is_fixed())
+        if ((function.role != Role::kSource && function.role != Role::kDerived) || use.uses > 0 || !use.is_fixed())
           escaping.push_back(key(id, parameter.index));
       }
     }

@@ -42,6 +42,21 @@ class CopyPropagator {
     return apply();
   }
 
+  // `t = ...; ...; x = t`, where neither changes: `x` can be the name all along.
+  bool adopt_names() {
+    for (const mir::Block& block : function_.blocks.values()) {
+      HashSet<LocalId> made_here;
+      for (const mir::Statement& statement : block.statements) {
+        if (statement.op == Op::kNew && is_fixed_temporary(statement.result)) made_here.insert(statement.result);
+        const LocalId source = statement.op == Op::kCopy ? statement.operands[0].local() : LocalId{};
+        if (!source || !usage_[statement.result.index].is_fixed() || made_here.erase(source) == 0) continue;
+        function_.locals[source] = function_.locals[statement.result];
+        replace(statement.result, source);
+      }
+    }
+    return apply();
+  }
+
   // `t = f(); x = t` becomes `x = f()`.
   bool compute_in_place() {
     bool changed = false;
@@ -107,7 +122,8 @@ bool propagate_copies(const Context& /*context*/, mir::Function& function) {
   CopyPropagator propagator(function);
   const bool had_fixed = propagator.forward_fixed_sources();
   const bool had_steady = propagator.forward_steady_sources();
-  return propagator.compute_in_place() || had_fixed || had_steady;
+  const bool had_names = propagator.adopt_names();
+  return propagator.compute_in_place() || had_fixed || had_steady || had_names;
 }
 
 }  // namespace mic::opt

@@ -45,6 +45,8 @@ bool Summary::unite(const Summary& other) {
   bool grew = reads.unite(other.reads);
   grew |= writes.unite(other.writes);
   grew |= raise(reaches_outside, other.reaches_outside);
+  grew |= raise(calls_panic, other.calls_panic);
+  grew |= raise(suspends, other.suspends);
   return raise(can_panic, other.can_panic) || grew;
 }
 
@@ -93,6 +95,7 @@ bool Effects::may_run_drop(const mir::Function& function) const {
 void Effects::add_own_effects(const mir::Function& function, Summary& summary) {
   mir::for_each_statement(function, [&](const mir::Statement& statement) {
     summary.can_panic |= mir::can_panic(context_.program, function, statement);
+    summary.calls_panic |= statement.op == mir::Op::kPanic;
     summary.reaches_outside |= statement.op == mir::Op::kCallRuntime && !statement.is_pure && !statement.takes_line;
     if (statement.op == mir::Op::kCheckReady) summary.reads.insert(readiness(statement.places[0].root.global()));
     for (const mir::Place& place : statement.places) {

@@ -25,6 +25,8 @@ struct Summary {
   Locations writes;
   bool reaches_outside = false;  // Input, output, or anything else in C.
   bool can_panic = false;
+  bool calls_panic = false;  // With a message of its own, and not just by a bad index or divisor.
+  bool suspends = false;
 
   bool unite(const Summary& other);
 };
@@ -61,6 +63,9 @@ class Effects {
 
 // Removes the checks that a global has its value, where no function can run before it does.
 void remove_ready_checks(const Context& context, Effects& effects);
+
+// Searches a map once where one key is read and then updated.
+void share_probes(const Context& context, Effects& effects, mir::Function& function);
 
 // An argument passed by reference is copied in and stored back, unless nothing else can reach it during the call.
 // Not optional.

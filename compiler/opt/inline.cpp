@@ -15,11 +15,14 @@ bool is_worth_inlining(const mir::Function& caller, const mir::Function& callee,
   const mir::Block& body = callee.blocks.values()[0];
   if (&callee == &caller || callee.blocks.size() > 1 || body.end.kind != mir::Terminator::Kind::kReturn) return false;
   if (callee.role == Role::kThunk || callee.role == Role::kDispatcher) return true;
-  if (callee.is_users || callee.role == Role::kCatcher) return false;
+  // Map's methods keep their `probe` in sight, for share_probes().
+  const auto is_probe = [&](const mir::Function& function) { return text_of(function.name) == "probe"; };
+  if (is_probe(callee) || callee.is_users || callee.role == Role::kCatcher) return false;
   // The library's own code may grow more than the user's, which has to stay readable.
   if (body.statements.size() > (caller.is_users ? kMostStatements : 3 * kMostStatements)) return false;
   // A place is worked out once for a call, and nothing else can reach it meanwhile.
   const auto calls = std::ranges::count(body.statements, Op::kCall, &mir::Statement::op);
+  if (calls > 1 && caller.is_users) return false;
   if (!call.places.empty() && calls > 0 && body.statements.size() > 1) return false;
   const std::vector<mir::Usage> usage = mir::count_usage(callee);
   for (const LocalId parameter : callee.parameters()) {

@@ -17,11 +17,19 @@ bool resolve_scope_ends(const Context& context, mir::Function& function);
 bool inline_calls(const Context& context, mir::Function& function);
 bool propagate_constants(const Context& context, mir::Function& function);
 bool propagate_copies(const Context& context, mir::Function& function);
+// Reads `a.b.c` in one step where `a.b` is read for nothing else.
+bool join_places(const Context& context, mir::Function& function);
 bool remove_dead_code(const Context& context, mir::Function& function);
 bool simplify_blocks(const Context& context, mir::Function& function);
 
-// The four above, to a fixpoint.
+// The five above, to a fixpoint.
 bool simplify(const Context& context, mir::Function& function);
+
+// Makes a function that ends by calling itself a loop.
+bool loop_tail_calls(const Context& context, mir::Function& function);
+
+// Runs a chain of `map`, `filter` and a fold as one loop, with no list in between.
+void fuse_chains(const Context& context);
 
 // Calls a closure that is known directly, and copies the functions that only call it so that they do too.
 void specialise_closures(const Context& context);

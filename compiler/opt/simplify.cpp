@@ -7,7 +7,7 @@ bool simplify(const Context& context, mir::Function& function) {
   int round = 0;
   for (bool changed = true; changed && round < kMostRounds; round++) {
     changed = false;
-    for (const auto pass : {propagate_constants, propagate_copies, remove_dead_code, simplify_blocks}) {
+    for (const auto pass : {propagate_constants, propagate_copies, join_places, remove_dead_code, simplify_blocks}) {
       changed = pass(context, function) || changed;
     }
   }

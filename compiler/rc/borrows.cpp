@@ -35,8 +35,13 @@ class Borrower {
         if (!is_gain(statements[at].result, origin)) continue;
         if (!is_steady(origin)) {
           const auto points = range.of(block, at);
-          if (!points || std::ranges::any_of(*points, [&](const auto& point) { return disturbs(point, origin); }))
+          if (!points) continue;
+          const auto disturbance =
+              std::ranges::find_if(*points, [&](const auto& point) { return disturbs(point, origin); });
+          if (disturbance != points->end()) {
+            function_.locals[statements[at].result].disturbed_at = disturbance->statement->span;
             continue;
+          }
         }
         lend(statements[at].result, source.root.local());
         origins_[statements[at].result] = std::move(origin);
@@ -48,7 +53,8 @@ class Borrower {
   bool is_candidate(const mir::Statement& statement) const {
     if (statement.op != Op::kRead && statement.op != Op::kCopy && statement.op != Op::kCast) return false;
     const mono::Layout& layout = context_.layouts.of(function_.locals[statement.result].type);
-    return usage_[statement.result.index].is_fixed() && (layout.is_managed || layout.is_large());
+    const bool has_count = function_.locals[statement.result].ownership == Ownership::kOwned;
+    return usage_[statement.result.index].is_fixed() && (has_count || layout.is_large());
   }
 
   // The whole path from a root that is not itself borrowed here.

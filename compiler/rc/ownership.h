@@ -22,8 +22,13 @@ bool consumes(const mir::Program& program, const mir::Function& function, const 
 // Makes every managed local owned, but for references and the `self` of a `drop`.
 void own_everything(const Context& context);
 
-// Makes the parameters that nothing demands borrowed. Gives the demands of each function's locals.
-std::vector<Demands> borrow_parameters(const Context& context);
+// The locals that only ever point into what the caller holds, and that the function leaves as it is. However often
+// they are assigned, they need no counts.
+std::vector<bool> find_cursors(const Context& context, opt::Effects& effects, mir::FunctionId id,
+                               const Demands& demands);
+
+// Makes cursors, and the parameters that nothing demands, borrowed. Gives the demands of each function's locals.
+std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& effects);
 
 // In `a.b = f(a.b)`, moves the value out of its place, so that `f` can change it without a copy.
 void move_out_of_places(const Context& context, opt::Effects& effects, mir::Function& function, const Demands& demands);
@@ -36,6 +41,11 @@ void insert_counts(const Context& context, mir::Function& function);
 
 // Makes each buffer on the path of a write unique first.
 void insert_unshares(const Context& context, mir::Function& function);
+void remove_unshares(const Context& context, opt::Effects& effects);
+
+// These two follow insert_counts().
+void reuse_cells(const Context& context, mir::Function& function);
+void place_on_stack(const Context& context, const opt::Effects& effects);
 
 // Proves that every path releases each count exactly once.
 void verify_counts(const mir::Program& program, const mir::Function& function);

@@ -17,6 +17,7 @@ bool stores_operands(const mir::Statement& statement) {
     case Op::kPut:
     case Op::kAggregate:
     case Op::kVariant:
+    case Op::kReuse:
     case Op::kNew:
     case Op::kClosure:
     case Op::kBuffer: return true;
@@ -78,6 +79,26 @@ class DemandFinder {
   bool changed_ = false;
 };
 
+// A function that takes a cell apart and gives another of its type can reuse the one for the other, if it owns it.
+void demand_cells(const Context& context, const mir::Function& function, Demands& demands) {
+  if (context.layouts.of(function.result).shape != mono::Layout::Shape::kBoxed ||
+      context.layouts.runs_drop(function.result))
+    return;
+  bool builds_one = false;
+  mir::for_each_statement(function, [&](const mir::Statement& statement) {
+    builds_one |= statement.op == Op::kVariant && function.locals[statement.result].type == function.result;
+  });
+  mir::for_each_statement(function, [&](const mir::Statement& read) {
+    const LocalId cell = builds_one && read.op == Op::kRead && read.places[0].steps.size() == 1
+                             ? read.places[0].root.local()
+                             : LocalId{};
+    if (!cell || function.locals[cell].type != function.result || function.locals[cell].is_reference) return;
+    demands[cell.index] = Demand::kUnique;
+    if (function.locals[read.result].ownership == Ownership::kOwned)
+      demands[read.result.index] = std::max(demands[read.result.index], Demand::kKept);
+  });
+}
+
 Demands own_demands(const Context& context, const mir::Function& function) {
   const std::vector<mir::Usage> usage = mir::count_usage(function);
   Demands demands(function.locals.size());
@@ -87,9 +108,10 @@ Demands own_demands(const Context& context, const mir::Function& function) {
     // A resource that is moved in has its `drop` run by the callee.
     const bool is_moved_in = local.kind == mir::Local::Kind::kParameter && !context.program.drops.empty() &&
                              local.name != intern("self") && check::is_resource(context.program.checked, local.type);
-    if (usage[id.index].definitions > 1 || is_moved_in) demands[id.index] = Demand::kKept;
+    if (is_moved_in) demands[id.index] = Demand::kKept;
     if (usage[id.index].is_changed) demands[id.index] = Demand::kUnique;
   }
+  demand_cells(context, function, demands);
   return demands;
 }
 
@@ -99,6 +121,8 @@ bool consumes(const mir::Program& program, const mir::Function& function, const 
   switch (statement.op) {
     case Op::kCopy:
     case Op::kCast: return function.locals[statement.result].ownership == Ownership::kOwned;
+    case Op::kVariant: return function.locals[statement.result].ownership == Ownership::kOwned;
+    case Op::kOpen: return at == 0;
     case Op::kConcat: return at == 0 && statement.index == 1;
     case Op::kCall: return program.functions[statement.callee()].locals.values()[at].ownership == Ownership::kOwned;
     default: return stores_operands(statement);
@@ -116,7 +140,7 @@ void own_everything(const Context& context) {
   }
 }
 
-std::vector<Demands> borrow_parameters(const Context& context) {
+std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& effects) {
   const std::vector<mir::FunctionId> order = mir::callees_first(context.program);
   std::vector<Demands> demands(context.program.functions.size());
   for (const mir::FunctionId id : order) demands[id.index] = own_demands(context, context.program.functions[id]);
@@ -127,13 +151,15 @@ std::vector<Demands> borrow_parameters(const Context& context) {
   for (const mir::FunctionId id : order) {
     mir::Function& function = context.program.functions[id];
     const std::vector<mir::Usage> usage = mir::count_usage(function);
-    for (const LocalId parameter : function.parameters()) {
-      mir::Local& local = function.locals[parameter];
-      if (local.ownership == Ownership::kOwned && demands[id.index][parameter.index] == Demand::kNone) {
-        local.ownership = Ownership::kBorrowed;
-      }
-      local.is_view = local.ownership != Ownership::kOwned && !local.is_reference &&
-                      usage[parameter.index].is_fixed() && context.layouts.of(local.type).is_large();
+    const std::vector<bool> is_cursor = find_cursors(context, effects, id, demands[id.index]);
+    for (const LocalId at : function.locals.ids()) {
+      mir::Local& local = function.locals[at];
+      const bool is_fixed_parameter = at.index < function.parameter_count && usage[at.index].is_fixed();
+      const bool is_borrowed =
+          is_cursor[at.index] || (is_fixed_parameter && demands[id.index][at.index] == Demand::kNone);
+      if (local.ownership == Ownership::kOwned && is_borrowed) local.ownership = Ownership::kBorrowed;
+      local.is_view = is_fixed_parameter && local.ownership != Ownership::kOwned && !local.is_reference &&
+                      context.layouts.of(local.type).is_large();
     }
   }
   return demands;

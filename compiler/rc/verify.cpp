@@ -46,6 +46,8 @@ class CountVerifier {
   }
 
   void use(const Counts& counts, LocalId local) const {
+    // A part is held through its cell until it is retained.
+    while (local && function_.locals[local].part_of && !counts.contains(local)) local = function_.locals[local].part_of;
     for (; local; local = function_.locals[local].lender) {
       require(function_.locals[local].ownership != Ownership::kOwned || counts.contains(local), local,
               "is used after its release");
@@ -59,7 +61,8 @@ class CountVerifier {
       const bool retains_read = statement.op == Op::kIncRef && statement.operands[0] == just_read;
       if (!retains_read) mir::for_each_use(statement, [&](LocalId local) { use(counts, local); });
       for (size_t at = 0; at < statement.operands.size(); at++) {
-        if (statement.op == Op::kIncRef) change(counts, statement.operands[at].local(), 1);
+        if (statement.op == Op::kIncRef || (statement.op == Op::kOpen && at > 0))
+          change(counts, statement.operands[at].local(), 1);
         if (statement.op == Op::kDecRef || consumes(program_, function_, statement, at))
           change(counts, statement.operands[at].local(), -1);
       }

@@ -1,0 +1,96 @@
+// An object, closure or list that gains no second holder lives on the stack, with a count of zero.
+#include "mir/walk.h"
+#include "rc/ownership.h"
+
+namespace mic::rc {
+namespace {
+
+using mir::LocalId;
+using mir::Op;
+using Ownership = mir::Local::Ownership;
+
+constexpr uint64_t kMostBytes = 128;
+constexpr size_t kMostItems = 16;
+
+class StackPlacer {
+ public:
+  explicit StackPlacer(const Context& context)
+      : context_(context), program_(context.program), escapes_(program_.functions.size()) {}
+
+  void run(const opt::Effects& effects) {
+    const std::vector<mir::FunctionId> order = mir::callees_first(program_);
+    for (const mir::FunctionId id : order) escapes_[id.index].resize(program_.functions[id].locals.size());
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const mir::FunctionId id : order) changed |= find_escapes(id);
+    }
+    for (const mir::FunctionId id : order) {
+      if (!effects.of(id).suspends) place(program_.functions[id], escapes_[id.index]);
+    }
+  }
+
+ private:
+  bool find_escapes(mir::FunctionId id) {
+    const mir::Function& function = program_.functions[id];
+    std::vector<bool>& escapes = escapes_[id.index];
+    bool changed = false;
+    const auto escape = [&](mir::Operand operand) {
+      if (!operand.local() || escapes[operand.index]) return;
+      escapes[operand.index] = changed = true;
+    };
+    for (const mir::Block& block : function.blocks.values()) {
+      if (block.end.kind == mir::Terminator::Kind::kReturn) escape(block.end.operand);
+      for (const mir::Statement& statement : block.statements) {
+        const bool is_alias = statement.result && function.locals[statement.result].ownership == Ownership::kBorrowed;
+        const bool is_passed_on = is_alias && escapes[statement.result.index];
+        for (size_t at = 0; at < statement.operands.size(); at++) {
+          const bool is_kept = statement.op == Op::kIncRef || statement.op == Op::kRepeat ||
+                               (statement.op == Op::kCallRuntime && statement.is_foreign) ||
+                               consumes(program_, function, statement, at) ||
+                               (statement.callee() && escapes_[statement.index][at]);
+          if (is_kept || is_passed_on) escape(statement.operands[at]);
+        }
+        for (const mir::Place& place : statement.places) {
+          const bool unwraps =
+              context_.layouts.of(program_.type_of(function, place.root)).shape == mono::Layout::Shape::kNullable;
+          const bool is_whole = statement.op == Op::kRead && place.steps.size() == (unwraps ? 1 : 0);
+          if ((is_whole && escapes[statement.result.index]) ||
+              (mir::writes_places(statement) && mir::changed_local(place)))
+            escape(place.root);
+        }
+      }
+    }
+    return changed;
+  }
+
+  bool fits(const mir::Function& function, const mir::Statement& made) const {
+    const check::TypeId type = function.locals[made.result].type;
+    const bool is_list = made.op == Op::kAggregate && context_.layouts.of(type).shape == mono::Layout::Shape::kBuffer;
+    if ((made.op != Op::kNew && made.op != Op::kClosure && !is_list) || made.operands.size() > kMostItems ||
+        context_.layouts.runs_drop(type))
+      return false;
+    uint64_t size = 0;
+    for (const mir::Operand part : made.operands) size += context_.layouts.of(program_.type_of(function, part)).size;
+    return size <= kMostBytes && (made.op == Op::kNew || !made.operands.empty());
+  }
+
+  void place(mir::Function& function, const std::vector<bool>& escapes) const {
+    const std::vector<mir::Usage> usage = mir::count_usage(function);
+    mir::for_each_statement(function, [&](const mir::Statement& made) {
+      if (!made.result || escapes[made.result.index] || !usage[made.result.index].is_fixed() || !fits(function, made))
+        return;
+      mir::Local& local = function.locals[made.result];
+      local.on_stack = made.op == Op::kClosure ? check::TypeId{made.index} : local.type;
+    });
+  }
+
+  const Context& context_;
+  mir::Program& program_;
+  std::vector<std::vector<bool>> escapes_;
+};
+
+}  // namespace
+
+void place_on_stack(const Context& context, const opt::Effects& effects) { StackPlacer(context).run(effects); }
+
+}  // namespace mic::rc
