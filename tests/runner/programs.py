@@ -42,5 +42,5 @@ def check_benchmark(path: Path, space: Workspace) -> None:
 def program_tests() -> Iterator[Test]:
     for path in sorted([*ROOT.glob("tests/programs/*/main.mi"), *ROOT.glob("samples/*/main.mi")]):
         yield Test(str(path.parent.relative_to(ROOT)), partial(run_program, path.parent))
-    for path in sorted(ROOT.glob("tools/bench/*/main.mi")):
+    for path in sorted(ROOT.glob("tools/bench/**/main.mi")):
         yield Test(str(path.parent.relative_to(ROOT)), partial(check_benchmark, path))
