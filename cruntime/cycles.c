@@ -98,46 +98,48 @@ static inline void mi_trace_items(void *items, mi_Size length, mi_Tracer trace) 
 
 static inline void mi_trace_parts(mi_Reached reached) { reached.trace(reached.count, reached.length); }
 
-/* Clears of suspicion all that is held from outside, and all that that reaches. */
-static void mi_revive(void) {
-    const size_t suspects = mi_cycles.count;
-    mi_cycles.phase = MI_REVIVING;
-    for (size_t i = 0; i < suspects; i++) {
-        if (*mi_cycles.reached[i].count <= MI_SUSPECT) continue;
-        *mi_cycles.reached[i].count ^= MI_SUSPECT;
-        mi_trace_parts(mi_cycles.reached[i]);
-        while (mi_cycles.count > suspects) mi_trace_parts(mi_cycles.reached[--mi_cycles.count]);
-    }
-}
-
-/* Starts from suspects, of which the first `dropped` have had their `drop`. Leaves only the objects that are garbage,
-   with a count added to each, and gives how many of those have had it. */
-static size_t mi_find_garbage(size_t dropped) {
+/* Clears of suspicion each block that is held, gives back the counts that it holds, and keeps only the suspects. The
+   first `dropped` blocks have had their `drop`; gives how many of those are left. */
+static size_t mi_sift(mi_Phase phase, size_t dropped) {
+    const size_t count = mi_cycles.count;
     size_t kept = 0, kept_dropped = 0;
-    mi_cycles.phase = MI_SUBTRACTING;
-    for (size_t i = 0; i < mi_cycles.count; i++) mi_trace_parts(mi_cycles.reached[i]);
-    mi_revive();
-    for (size_t i = 0; i < dropped; i++) {
-        const mi_Shape *shape = mi_shape_of(mi_cycles.reached[i].count);
-        if (*mi_cycles.reached[i].count & MI_SUSPECT) {
-            kept_dropped++;
-        } else if (shape->drop != NULL) {
-            mi_panic_literal("'drop' kept its own object", shape->drop_line);
+    mi_cycles.phase = phase;
+    for (size_t i = 0; i < count; i++) {
+        const mi_Reached block = mi_cycles.reached[i];
+        if (*block.count > MI_SUSPECT) {
+            *block.count ^= MI_SUSPECT;
+            mi_trace_parts(block);
+            while (mi_cycles.count > count) mi_trace_parts(mi_cycles.reached[--mi_cycles.count]);
+        }
+        if (*block.count == MI_SUSPECT) {
+            mi_cycles.reached[kept++] = block;
+            if (i < dropped) kept_dropped++;
+        } else if (i < dropped && mi_shape_of(block.count)->drop != NULL) {
+            mi_panic_literal("'drop' kept its own object", mi_shape_of(block.count)->drop_line);
         }
     }
+    mi_cycles.count = kept;
+    return kept_dropped;
+}
+
+/* Starts from suspects, and leaves only the objects that are garbage, with a count added to each. */
+static size_t mi_find_garbage(size_t dropped) {
+    size_t objects = 0;
+    mi_cycles.phase = MI_SUBTRACTING;
+    for (size_t i = 0; i < mi_cycles.count; i++) mi_trace_parts(mi_cycles.reached[i]);
+    /* Holders mostly come before what they hold, so the first sweep leaves little for the second to chase. */
+    dropped = mi_sift(MI_RESTORING, dropped);
+    dropped = mi_sift(MI_REVIVING, dropped);
+    dropped = mi_sift(MI_RESTORING, dropped);
+    for (size_t i = 0; i < mi_cycles.count; i++) mi_trace_parts(mi_cycles.reached[i]);
     for (size_t i = 0; i < mi_cycles.count; i++) {
-        if (*mi_cycles.reached[i].count & MI_SUSPECT) mi_cycles.reached[kept++] = mi_cycles.reached[i];
-    }
-    mi_cycles.phase = MI_RESTORING;
-    for (size_t i = 0; i < kept; i++) mi_trace_parts(mi_cycles.reached[i]);
-    mi_cycles.count = 0;
-    for (size_t i = 0; i < kept; i++) {
         *mi_cycles.reached[i].count ^= MI_SUSPECT;
         if (mi_cycles.reached[i].length >= 0) continue;
         ++*mi_cycles.reached[i].count;
-        mi_cycles.reached[mi_cycles.count++] = mi_cycles.reached[i];
+        mi_cycles.reached[objects++] = mi_cycles.reached[i];
     }
-    return kept_dropped;
+    mi_cycles.count = objects;
+    return dropped;
 }
 
 /* False if none of the garbage from `first` on has a `drop`. */

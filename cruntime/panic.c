@@ -10,6 +10,8 @@ static const char *mi_file_of(mi_Line *line);
 typedef struct mi_Catcher {
     jmp_buf jump;
     struct mi_Catcher *outer;
+    void *task;
+    unsigned collector_pauses;
 } mi_Catcher;
 
 static mi_Catcher *mi_catcher;
@@ -18,6 +20,8 @@ static mi_String mi_caught;
 
 static void mi_catch_enter(mi_Catcher *catcher) {
     catcher->outer = mi_catcher;
+    catcher->task = mi_current_task();
+    catcher->collector_pauses = mi_collector_pauses;
     mi_catcher = catcher;
 }
 
@@ -36,7 +40,10 @@ static void mi_throw(const char *bytes, size_t size) {
     if (catcher == NULL) return;
     mi_catch_leave();
     mi_excuse_live_blocks();
-    mi_caught = mi_string_copy(bytes, size, false);
+    const mi_String message = mi_string_copy(bytes, size, false);
+    mi_abandon_tasks(catcher->task);
+    mi_collector_pauses = catcher->collector_pauses;
+    mi_caught = message;
     longjmp(catcher->jump, 1);
 }
 

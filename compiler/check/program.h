@@ -240,6 +240,7 @@ struct Program {
   ModuleId entry;
   std::vector<ModuleId> initialisation_order;  // The user's modules, dependencies first; the entry is last.
   FunctionId main;
+  bool has_spawn = false;
   std::array<TypeDeclId, static_cast<size_t>(Known::kNone)> known;  // Nothing until its module is loaded.
 
   // An If or Match whose value is unused has the type void. A literal has the type it was given, and so has the sign

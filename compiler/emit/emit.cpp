@@ -23,9 +23,9 @@ constexpr const char* kSanitizerOptions = "const char *__asan_default_options(vo
 
 // The names that the runtime gives a library's host, after the prefix.
 constexpr std::string_view kPublicNames[] = {
-    "host_alloc",     "host_free",    "host_panic",    "host_write",    "module_init",     "module_free",
-    "collect_cycles", "context_open", "context_close", "context_panic", "context_t",       "status_t",
-    "allocator_t",    "panic_t",      "main",          "arena_init",    "arena_high_water"};
+    "host_alloc",  "host_free",  "host_panic",   "host_write",    "module_init",     "module_free", "collect_cycles",
+    "poll",        "host_clock", "context_open", "context_close", "context_panic",   "context_t",   "status_t",
+    "allocator_t", "panic_t",    "main",         "arena_init",    "arena_high_water"};
 constexpr std::string_view kPublicMacros[] = {"OK",           "PANIC",          "OUT_OF_MEMORY", "POISONED",
                                               "THREAD_LOCAL", "HOST_ALLOC",     "HOST_PANIC",    "HOST_WRITE",
                                               "H_INCLUDED",   "IMPLEMENTATION", "IMPLEMENTED"};
@@ -49,6 +49,7 @@ class FileWriter {
     const std::string epilogue = options_.leak_check ? leak_check() : "";
     if (has_collector()) unit_.write_shapes();
     unit_.finish();
+    unit_.section(Section::kInlineHelpers) += unit_.frames.definitions();
     if (is_hosted_executable()) entry_body_.insert(0, watch_stack(unit_, headers_));
     write_prototypes(unit_.early_callees, Section::kPrototypes);
     std::erase_if(unit_.late_callees, [&](mir::FunctionId id) { return unit_.early_callees.contains(id); });
@@ -182,6 +183,7 @@ class FileWriter {
     if (options_.use_pools) features.insert("pools");
     if (program_.catches_panics) features.insert("catching");
     if (has_collector()) features.insert("cycles");
+    if (!unit_.frames.empty()) features.insert("tasks");
     if (is_hosted_executable()) features.insert("hosted-executable");
     if (program_.is_library) features.insert("library");
     if (options_.catch_panics) features.insert("context");
@@ -210,6 +212,8 @@ class FileWriter {
   void write_functions() {
     std::vector<mir::FunctionId> functions = mir::callees_first(program_);
     unit_.find_line_takers(functions);
+    std::erase_if(functions,
+                  [&](mir::FunctionId id) { return program_.functions[id].role == mir::Function::Role::kSuspend; });
     // The library stands in the order of its calls, and the user's code in that of the source.
     const auto users =
         std::ranges::stable_partition(functions, [&](mir::FunctionId id) { return !program_.functions[id].is_users; });

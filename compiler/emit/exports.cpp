@@ -61,7 +61,7 @@ Library::Library(Unit& unit, const Options& options)
     : unit_(unit),
       options_(options),
       boundary_(unit),
-      has_state_(uses_state(unit.program) || !unit.cycles.stores.empty()) {
+      has_state_(uses_state(unit.program) || !unit.frames.empty() || !unit.cycles.stores.empty()) {
   for (const TypeId type : owned_types(unit_)) free_names_[type] = unit_.names.claim(boundary_.name_of(type) + "_free");
   for (const mir::Export& exported : unit_.program.exports) entries_.push_back(describe(exported));
   constants_ = constants();
@@ -176,7 +176,7 @@ std::string Library::wrapper_body(const mir::Export& exported, Entry& entry) {
   }
   if (unit_.takes_line(exported.instance)) arguments.emplace_back("0");
 
-  std::string call = fmt::format("{}({})", unit_.function_name(exported.instance), fmt::join(arguments, ", "));
+  std::string call = fmt::format("{}({})", unit_.callee_name(exported.instance), fmt::join(arguments, ", "));
   if (function.result == check::kVoidType) return fmt::format("{}    {};\n{}", before, call, after);
   if (boundary_.is_handle(function.result)) {
     call.insert(0, '(' + entry.result + ')');
@@ -213,6 +213,15 @@ std::string Library::write_exports() {
          .comment = {"Frees now the objects that only keep one another alive."},
          .body = "    mi_collect_cycles();\n"});
   }
+  if (!unit_.frames.empty()) {
+    add({.name = unit_.prefix + "_poll",
+         .comment =
+             {"Gives each task that is ready one turn. `now` is in nanoseconds, on any clock that never goes back.",
+              "Returns how many may pass before the next poll, or -1 if no task is ready or asleep."},
+         .result = "int64_t ",
+         .parameters = {{"int64_t ", "now"}},
+         .body = "    mi_api_module_init();\n    return mi_poll_tasks(now);\n"});
+  }
   const std::string exports = std::exchange(definitions_, {});
   add_state_functions();
   return definitions_ + exports;
@@ -239,6 +248,7 @@ void Library::add_state_functions() {
   std::string teardown = unit_.release_globals();
   // First while a `drop` can still use the module's values, and then for what those held.
   if (!unit_.cycles.stores.empty()) teardown = fmt::format("{0}{1}{0}", "    mi_collect_cycles();\n", teardown);
+  if (!unit_.frames.empty()) teardown.insert(0, "    mi_abandon_all_tasks();\n");
   if (has_state_) teardown += "    mi_is_started = false;\n";
   if (options_.catch_panics) {
     definitions_ += fmt::format("static void mi_free_module(void) {{\n{}}}\n\n", teardown);

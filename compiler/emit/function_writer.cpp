@@ -22,15 +22,19 @@ WrittenFunction FunctionWriter::write() {
   for (const mir::LocalId parameter : function_.parameters()) variable(parameter)->is_parameter = true;
   if (unit_.takes_line(id_))
     line_parameter_ = tree_.variable({.type = "mi_Line ", .name = "line", .is_parameter = true});
+  if (unit_.frames.is_stepped(id_)) steps_.emplace(unit_, id_, tree_, [&](mir::LocalId id) { return variable(id); });
   tree_.body = sequence(mir::BlockId{0}, {});
+  if (steps_) steps_->keep_rooms();
   c::tidy(tree_);
   unit_.function_name(id_);
   c::declare_variables(tree_, unit_.names);
+  if (steps_) steps_->move_into_frame();
   std::string body = c::print_body(tree_);
   if (function_.role == Role::kCatcher) {
     body.insert(
         0, "    mi_Catcher catcher;\n    mi_catch_enter(&catcher);\n    if (setjmp(catcher.jump) != 0) return true;\n");
   }
+  if (steps_) return {steps_->header(), steps_->prologue(body) + body};
   return {header(), std::move(body)};
 }
 
@@ -74,6 +78,7 @@ void FunctionWriter::add_statements(const mir::Block& block) {
   for (size_t at = 0; at < statements.size(); at++) {
     const mir::Statement& statement = statements[at];
     span_ = statement.span;
+    if (steps_) steps_->before(*block_, statement);
     const bool is_retained =
         statement.op == Op::kRead && at + 1 < statements.size() && statements[at + 1].op == Op::kIncRef &&
         statements[at + 1].operands[0] == statement.result && !function_.locals[statement.result].is_view;
@@ -87,6 +92,7 @@ void FunctionWriter::add_statements(const mir::Block& block) {
       add_retains_apart_from(&statement);
       add_statement(statement);
     }
+    if (steps_) steps_->after(*block_, statement, [&](const mir::Statement& extra) { add_statement(extra); });
   }
   add_retains_apart_from(nullptr);
 }
@@ -140,6 +146,7 @@ void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
 void FunctionWriter::add_return(mir::Operand result) {
   if (function_.role == Role::kCatcher) add_call("mi_catch_leave", {});
   c::Expr* value = result ? operand(result) : nullptr;
+  if (steps_) return steps_->add_return(*block_, value);
   if (function_.role == Role::kEntry) {
     const mir::Constant* status = program_.constant(result);
     value = status != nullptr ? tree_.atom(std::to_string(static_cast<uint8_t>(status->integer)))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/c_tree.h"
+#include "emit/step_writer.h"
 #include "emit/unit.h"
 
 namespace mic::emit {
@@ -41,6 +42,7 @@ class FunctionWriter {
   // statements.cpp
   void add_statement(const mir::Statement& statement);
   void add_result(const mir::Statement& statement, c::Expr* value);
+  void add_await(const mir::Statement& statement);
   void add_buffer_operation(const mir::Statement& statement);
   void add_long_aggregate(const mir::Statement& statement);
   void add_release(mir::LocalId id);
@@ -81,6 +83,7 @@ class FunctionWriter {
   c::Tree tree_;
   std::vector<c::Variable*> variables_;
   c::Variable* line_parameter_ = nullptr;
+  std::optional<StepWriter> steps_;  // If the function can suspend.
   c::Block* block_ = nullptr;
   std::vector<Loop> loops_;
   Span span_;

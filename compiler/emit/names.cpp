@@ -76,6 +76,7 @@ const std::string& Unit::function_name(mir::FunctionId id) {
 
 std::string Unit::spell_function(const mir::Function& function) {
   if (function.role == mir::Function::Role::kEntry) return module_name(checked.entry) + "_start";
+  if (function.spawned) return spell_function(program.functions[function.spawned]) + "_task";
   if (function.source) {
     std::string name = spell_source(function.source, function.type_arguments);
     for (const TypeId capsule : function.known_closures)

@@ -24,6 +24,7 @@ std::string pattern_text(std::string_view text) {
 }  // namespace
 
 void FunctionWriter::add_statement(const mir::Statement& statement) {
+  if (unit_.frames.awaits(id_, statement.callee())) return add_await(statement);
   switch (statement.op) {
     case Op::kComment:
       for (const std::string& text : comment_lines(text_of(NameId{statement.index})))
@@ -92,6 +93,14 @@ c::Expr* FunctionWriter::stack_construction(const mir::Statement& statement) {
   parts.insert(parts.begin(), tree_.address(tree_.use(room), true));
   c::Expr* made = tree_.call(unit_.stack_maker(local.on_stack, statement.operands.size()), std::move(parts));
   return local.on_stack == local.type ? made : tree_.cast(unit_.c_type(local.type), made);
+}
+
+void FunctionWriter::add_await(const mir::Statement& statement) {
+  if (program_.functions[statement.callee()].role == mir::Function::Role::kSuspend)
+    return steps_->add_suspension(*block_, line());
+  c::Expr* result = steps_->add_await(*block_, statement, call(statement));
+  if (statement.result) add_result(statement, result);
+  steps_->finish_await(*block_, statement);
 }
 
 void FunctionWriter::add_ready_check(const mir::Statement& statement) {

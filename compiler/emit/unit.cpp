@@ -65,6 +65,7 @@ void Unit::find_line_takers(const std::vector<mir::FunctionId>& functions) {
 }
 
 const std::string& Unit::callee_name(mir::FunctionId callee, mir::FunctionId caller) {
+  if (frames.is_stepped(callee)) return frames.entry_name(callee, caller);
   const bool is_early = !caller || !program.functions[caller].is_users;
   if (callee != caller && (!caller || !written.contains(callee)))
     (is_early ? early_callees : late_callees).insert(callee);

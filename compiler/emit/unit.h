@@ -6,6 +6,7 @@
 
 #include "check/relations.h"
 #include "emit/emit.h"
+#include "emit/frames.h"
 #include "emit/spelling.h"
 #include "support/callback.h"
 #include "support/diagnostics.h"
@@ -153,6 +154,7 @@ class Unit {
   std::string prefix;
   Boundary* boundary = nullptr;  // Of a library.
   NameScope names;
+  Frames frames{*this};
   std::set<std::string_view> headers;
   std::map<std::string, std::string> foreign_prototypes;
   // Functions that are called before their definition: those that the library or a helper calls, and the rest.

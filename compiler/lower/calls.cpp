@@ -57,7 +57,7 @@ Operand Lowerer::lower_receiver(const check::Call& call) {
 Operand Lowerer::call_function(const check::Call& call, TypeId type) {
   const check::Function& callee = checked_.functions[call.callee.function];
   const mir::Target target = target_of(call);
-  mir::Statement statement{.op = Op::kCallTarget, .index = build_.target(target)};
+  mir::Statement statement{.op = Op::kCallTarget, .index = build_.target(target), .is_spawn = &call == spawned_};
   std::vector<Path> paths;
   if (call.kind == Kind::kSuper) {
     statement.operands.push_back(call.receiver ? lower_expr(call.receiver) : root_of(function_->self));
@@ -100,7 +100,10 @@ Operand Lowerer::call_value(const ast::Call& syntax, const check::Call& call, Ty
   for (TypeId& argument : target.callee.type_arguments) argument = here(argument);
   ast::ExprId callee = syntax.callee;
   if (const auto* written = tree_[callee].as<ast::Instantiate>()) callee = written->base;
-  mir::Statement statement{.op = Op::kCallValue, .operands = {lower_expr(callee)}, .index = build_.target(target)};
+  mir::Statement statement{.op = Op::kCallValue,
+                           .operands = {lower_expr(callee)},
+                           .index = build_.target(target),
+                           .is_spawn = &call == spawned_};
   const check::Type& signature = checked_.types[type_of(callee)];
   std::vector<Path> paths;
   lower_arguments(call, [&](size_t at) { return signature.is_out(at); }, statement, paths);

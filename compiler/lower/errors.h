@@ -20,4 +20,8 @@ inline constexpr Note<std::string> kFieldHasNoZero{"the field has no default, an
 inline constexpr Error<> kMissingSuperInit{"E0705", "'init' can finish without calling 'super.init'"};
 inline constexpr Error<> kEndlessDefault{"E0706", "this default value needs itself"};
 
+inline constexpr Error<> kTaskChangesArgument{"E0770", "a task cannot change its spawner's variable"};
+inline constexpr Note<NameId> kChangedByCallee{"changes to '{}' are meant to reach the caller"};
+inline constexpr Note<> kShareWithTask{"have the task return its result, or give it an object or a Channel to share"};
+
 }  // namespace mic::lower

@@ -122,14 +122,13 @@ Operand Lowerer::lower_name(ast::ExprId id) {
 }
 
 Operand Lowerer::lower_unary(const ast::Unary& unary, TypeId type) {
+  if (unary.op == UnaryOp::kSpawn) return lower_spawn(unary, type);
   const Operand value = lower_expr(unary.operand);
   switch (unary.op) {
     case UnaryOp::kNegate:
     case UnaryOp::kComplement:
     case UnaryOp::kNot: return build_.unary(type, unary.op, value);
-    case UnaryOp::kSpawn: return unsupported("'spawn'");
-    case UnaryOp::kAwait:
-      return type == build_.type_of(value) ? value : Operand(build_.read({value, {mir::field_step(type, 0)}}));
+    case UnaryOp::kAwait: return lower_await(value, type);
     default: return value;
   }
 }

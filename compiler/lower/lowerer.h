@@ -147,6 +147,12 @@ class Lowerer {
   Operand lower_assign(const ast::Assign& assign);
   Operand lower_branching(ast::ExprId id);
 
+  // tasks.cpp
+  Operand lower_spawn(const ast::Unary& spawn, TypeId type);
+  void check_task_arguments(const ast::Call& syntax, const check::Call& call);
+  Operand lower_await(Operand value, TypeId type);
+  void finish_tasks();
+
   // literals.cpp
   Operand lower_aggregate(std::span<const ast::ExprId> parts, TypeId type);
   Operand lower_repeat(const ast::RepeatLiteral& literal, TypeId type);
@@ -209,6 +215,7 @@ class Lowerer {
   // Inside a default value: the callee's generics, and their arguments at this call.
   check::Substitution substitution_;
   std::vector<ast::ExprId> open_defaults_;
+  const check::Call* spawned_ = nullptr;
   bool gives_status_ = false;
 };
 

@@ -18,6 +18,7 @@ Operand Lowerer::in_temporary_scope(ast::ExprId expr) {
 
 void Lowerer::end_scopes(size_t keep) {
   for (size_t depth = scopes_.size(); depth-- > keep;) {
+    if (depth == 0 && build_.function().role == mir::Function::Role::kEntry) finish_tasks();
     for (auto root = scopes_[depth].rbegin(); root != scopes_[depth].rend(); ++root) {
       build_.add({.op = Op::kEndScope, .places = {{*root}}});
     }

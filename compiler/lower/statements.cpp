@@ -104,6 +104,11 @@ void Lowerer::lower_into(ast::ExprId expr, Sink sink) {
   const ast::Expr& node = tree_[expr];
   const auto* conditional = node.as<ast::If>();
   const auto* match = node.as<ast::Match>();
+  if (const auto* unary = node.as<ast::Unary>();
+      unary != nullptr && unary->op == ast::UnaryOp::kSpawn && sink.kind == Sink::Kind::kDiscard) {
+    lower_spawn(*unary, check::kVoidType);
+    return;
+  }
   if (conditional == nullptr && match == nullptr) {
     const Operand value = sink.kind == Sink::Kind::kDiscard ? lower_expr(expr) : lower_given(expr);
     if (sink.kind == Sink::Kind::kLocal) build_.assign(sink.local, value);

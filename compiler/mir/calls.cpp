@@ -20,4 +20,26 @@ bool starts_collection(const Statement& statement) {
   return name == kCycleRoot || name == kCollectCycles;
 }
 
+std::vector<bool> find_suspending(const Program& program) {
+  using Role = Function::Role;
+  std::vector<bool> suspends;
+  for (const Function& function : program.functions.values()) suspends.push_back(function.role == Role::kSuspend);
+  if (std::ranges::find(suspends, true) == suspends.end()) return suspends;
+  Graph graph = call_graph(program);
+  for (const FunctionId id : program.functions.ids()) {
+    const Role role = program.functions[id].role;
+    if (role == Role::kEntry || role == Role::kCatcher || role == Role::kTask) graph[id.index].clear();
+  }
+  mark_predecessors(graph, suspends);
+  return suspends;
+}
+
+bool switches_tasks(const Program& program, const Function& function) {
+  bool switches = function.role == Function::Role::kTask || function.role == Function::Role::kSuspend;
+  for_each_statement(function, [&](const Statement& statement) {
+    switches |= statement.callee() && program.functions[statement.callee()].role == Function::Role::kSuspend;
+  });
+  return switches;
+}
+
 }  // namespace mic::mir

@@ -13,4 +13,9 @@ Graph call_graph(const Program& program);
 inline constexpr std::string_view kCycleRoot = "mi_cycle_root", kCollectCycles = "mi_collect_cycles";
 bool starts_collection(const Statement& statement);
 
+// For each function, whether its task can be suspended inside it. The entry and a catcher wait on the C stack instead.
+std::vector<bool> find_suspending(const Program& program);
+// Whether the function starts a task or suspends one, which only a call of it does.
+bool switches_tasks(const Program& program, const Function& function);
+
 }  // namespace mic::mir

@@ -174,6 +174,7 @@ struct Statement {
   bool cannot_overflow = false;  // kBinary
   bool is_pure = false;          // kCallRuntime
   bool is_foreign = false;       // kCallRuntime: the user's own C function
+  bool is_spawn = false;         // kCallTarget, kCallValue: the call is queued, and any result is its Future
   bool takes_line = false;       // kCallRuntime: can panic, and takes the source line last
 
   FunctionId callee() const { return op == Op::kCall ? FunctionId{index} : FunctionId{}; }
@@ -237,11 +238,14 @@ struct Function {
     kDispatcher,  // Chooses by the class of its first argument
     kThunk,       // One case of a dispatcher
     kCatcher,     // Gives true instead of panicking
+    kTask,        // A call of it is queued and runs later, so it owns its arguments
+    kSuspend,     // Lets other tasks run
   };
   Role role = Role::kSource;
   check::FunctionId source;
   std::vector<TypeId> type_arguments;
   TypeId subject;
+  FunctionId spawned;  // What a kTask calls.
   NameId name;
   Span span;
   bool is_users = false;

@@ -126,6 +126,8 @@ Operand Instantiator::intrinsic(const check::Callee& callee, mir::Statement& cal
   if (name.starts_with("buffer_")) return buffer_intrinsic(name, call, result);
   if (name == "unchecked") return operands[0];
   if (name == "vacant") return program_.vacant(result);
+  if (name == "zero_of") return check::has_zero(checked_, result) ? zero(result) : program_.vacant(result);
+  if (name == "suspend") return this->call({instances_.suspender()}, {});
   if (name == "hash_of") return hash(operands[0], false);
   if (name == "text_of") return text(operands[0], true);
   if (name == "clone_of") {

@@ -40,6 +40,9 @@ class Instances {
   FunctionId closure_dispatcher(TypeId function_type, std::vector<TypeId> type_arguments);
   // `other` is what kConvert converts to.
   FunctionId derive(Derived what, TypeId subject, TypeId other = {});
+  FunctionId suspender();
+  // What `spawn` calls. `future_type` is void if nothing takes the result.
+  FunctionId task(FunctionId callee, TypeId future_type);
   void add_class(TypeId type);
   // The object that holds these values for a closure of `target`, or with no target for a trait value.
   TypeId capsule(TypeId holder, const mir::Target& target, const std::vector<TypeId>& fields);

@@ -131,8 +131,10 @@ void Instantiator::rewrite(mir::Statement statement) {
 
 Operand Instantiator::value_of(mir::Statement& statement, TypeId type) {
   std::vector<Operand>& operands = statement.operands;
+  if (statement.is_spawn) return spawn(statement, type);
   switch (statement.op) {
     case Op::kCopy: return operands[0];
+    case Op::kCall: return call({statement.callee()}, std::move(operands));
     case Op::kRead: {
       const Place& place = statement.places[0];
       const bool is_operand =

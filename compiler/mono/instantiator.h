@@ -59,6 +59,9 @@ class Instantiator {
   Operand buffer_intrinsic(std::string_view name, mir::Statement& call, TypeId result);
   Operand type_fact(std::string_view name, TypeId type);
 
+  // tasks.cpp
+  Operand spawn(mir::Statement& statement, TypeId future_type);
+
   TypeId type_of(Operand operand) const { return program_.type_of(function_, operand); }
   TypeId type_of(const Place& place) const { return program_.type_of(function_, place); }
   Known known(TypeId type) const { return check::known_of(checked_, type); }

@@ -61,6 +61,8 @@ Effects::Effects(const Context& context) : context_(context), summaries_(context
     const mir::Function& function = program.functions[id];
     add_own_effects(function, summaries_[id.index]);
     if (may_run_drop(function)) callees[id.index] = program.drops;
+    // Any other task may run meanwhile.
+    if (function.role == mir::Function::Role::kSuspend) callees[id.index] = order;
     mir::for_each_statement(function, [&](const mir::Statement& statement) {
       if (statement.callee()) callees[id.index].push_back(statement.callee());
       if (statement.is_foreign) callees[id.index].insert(callees[id.index].end(), from_c.begin(), from_c.end());

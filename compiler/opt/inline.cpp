@@ -1,3 +1,4 @@
+#include "mir/calls.h"
 #include "mir/walk.h"
 #include "opt/passes.h"
 
@@ -11,9 +12,11 @@ using Role = mir::Function::Role;
 
 constexpr size_t kMostStatements = 3;
 
-bool is_worth_inlining(const mir::Function& caller, const mir::Function& callee, const mir::Statement& call) {
+bool is_worth_inlining(const mir::Program& program, const mir::Function& caller, const mir::Function& callee,
+                       const mir::Statement& call) {
   const mir::Block& body = callee.blocks.values()[0];
   if (&callee == &caller || callee.blocks.size() > 1 || body.end.kind != mir::Terminator::Kind::kReturn) return false;
+  if (mir::switches_tasks(program, callee)) return false;
   if (callee.role == Role::kThunk || callee.role == Role::kDispatcher) return true;
   // Map's methods keep their `probe` in sight, for share_probes().
   const auto is_probe = [&](const mir::Function& function) { return text_of(function.name) == "probe"; };
@@ -78,7 +81,8 @@ bool inline_calls(const Context& context, mir::Function& function) {
     std::vector<mir::Statement> statements;
     statements.reserve(block.statements.size());
     for (mir::Statement& statement : block.statements) {
-      if (statement.callee() && is_worth_inlining(function, context.program.functions[statement.callee()], statement)) {
+      if (statement.callee() &&
+          is_worth_inlining(context.program, function, context.program.functions[statement.callee()], statement)) {
         inline_call(context, function, statement, statements);
         changed = true;
       } else {

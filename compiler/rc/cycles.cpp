@@ -66,7 +66,8 @@ class HeapKeeper {
         if (must_pause) block.statements.push_back(runtime_call("mi_pause_collector", statement.span));
         block.statements.push_back(statement);
         if (must_pause) block.statements.push_back(runtime_call("mi_resume_collector", statement.span));
-        if (leaves_stale_value(function, statement)) block.statements.push_back(emptying(function, statement));
+        if (leaves_stale_value(function, statement))
+          block.statements.push_back(emptying(program_, function, statement));
       }
     }
   }
@@ -79,11 +80,6 @@ class HeapKeeper {
     const mir::LocalId root = mir::changed_local(place);
     const bool is_intrinsic = !place.steps.empty() && place.steps.back().is_unique;
     return !is_intrinsic && (!root || function.locals[root].is_reference);
-  }
-
-  Statement emptying(const mir::Function& function, const Statement& take) const {
-    const mir::Operand nothing = program_.vacant(program_.type_of(function, take.result));
-    return {.op = Op::kPut, .operands = {nothing}, .places = take.places, .span = take.span};
   }
 
   mir::Program& program_;
@@ -111,6 +107,11 @@ void collect_at_exit(mir::Program& program) {
 }
 
 }  // namespace
+
+Statement emptying(mir::Program& program, const mir::Function& function, const Statement& take) {
+  const mir::Operand nothing = program.vacant(program.type_of(function, take.result));
+  return {.op = Op::kPut, .operands = {nothing}, .places = take.places, .span = take.span};
+}
 
 Cycles register_roots(const opt::Context& context) {
   mir::Program& program = context.program;

@@ -23,4 +23,7 @@ struct Cycles {
 // Registers the holder before each such store, and keeps the heap whole wherever a collection can start. Not optional.
 Cycles register_roots(const opt::Context& context);
 
+// The statement that overwrites the stale bits which a kTake leaves in its place.
+mir::Statement emptying(mir::Program& program, const mir::Function& function, const mir::Statement& take);
+
 }  // namespace mic::rc

@@ -109,6 +109,8 @@ Demands own_demands(const Context& context, const mir::Function& function) {
     const bool is_moved_in = local.kind == mir::Local::Kind::kParameter && !context.program.drops.empty() &&
                              local.name != intern("self") && check::is_resource(context.program.checked, local.type);
     if (is_moved_in) demands[id.index] = Demand::kKept;
+    if (function.role == mir::Function::Role::kTask && id.index < function.parameter_count)
+      demands[id.index] = Demand::kKept;
     if (usage[id.index].is_changed) demands[id.index] = Demand::kUnique;
   }
   demand_cells(context, function, demands);
@@ -159,7 +161,7 @@ std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& eff
           is_cursor[at.index] || (is_fixed_parameter && demands[id.index][at.index] == Demand::kNone);
       if (local.ownership == Ownership::kOwned && is_borrowed) local.ownership = Ownership::kBorrowed;
       local.is_view = is_fixed_parameter && local.ownership != Ownership::kOwned && !local.is_reference &&
-                      context.layouts.of(local.type).is_large();
+                      context.layouts.of(local.type).is_large() && function.role != mir::Function::Role::kTask;
     }
   }
   return demands;

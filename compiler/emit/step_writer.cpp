@@ -1,0 +1,200 @@
+#include "emit/step_writer.h"
+
+#include <ranges>
+
+#include "mir/liveness.h"
+#include "rc/cycles.h"
+#include "rc/ownership.h"
+
+namespace mic::emit {
+namespace {
+
+using mir::LocalId;
+using Form = c::Stmt::Kind;
+
+constexpr std::string_view kResumeLabel = "resume_";
+
+}  // namespace
+
+StepWriter::StepWriter(Unit& unit, mir::FunctionId id, c::Tree& tree, Variables variable)
+    : unit_(unit), id_(id), function_(unit.program.functions[id]), tree_(tree) {
+  for (const char* name : {"frame", "this_task", "resume_at", "returned", "awaited"}) unit_.names.reserve(name);
+  for (c::Variable& parameter : tree_.variables) parameters_.push_back(&parameter);
+  for (const LocalId parameter : function_.parameters()) keep(parameter);
+  find_kept_locals();
+  // Like a parameter, a member of the frame is declared nowhere and has its name throughout.
+  for (auto& [local, member] : kept_) {
+    member = variable(local);
+    member->is_parameter = true;
+    if (!needs_flag(local)) continue;
+    const std::string name = "holds_" + (member->name.empty() ? "temporary" : member->name);
+    flags_[local] = tree_.variable({.type = "bool ", .name = name, .is_parameter = true});
+  }
+  if (function_.result != check::kVoidType) frame_.result = unit_.declarator(function_.result);
+}
+
+// The library's own variables may be half made, as when sorting, and are left to leak.
+bool StepWriter::needs_flag(LocalId id) const {
+  const mir::Local& local = function_.locals[id];
+  return unit_.frames.can_abandon() && local.ownership == mir::Local::Ownership::kOwned && !local.on_stack &&
+         (function_.is_users || id.index < function_.parameter_count);
+}
+
+void StepWriter::keep_rooms() const {
+  for (const auto& [local, member] : kept_) {
+    if (function_.locals[local].on_stack) member->lender->is_parameter = true;
+  }
+}
+
+void StepWriter::keep(LocalId local) {
+  for (; local; local = function_.locals[local].lender) kept_[local];
+}
+
+// What is live after an await, or is reached through its address during one.
+void StepWriter::find_kept_locals() {
+  const mir::Liveness liveness(function_, std::vector<bool>(function_.locals.size(), true));
+  for (const mir::BlockId block : function_.blocks.ids()) {
+    mir::LocalSet live = liveness.before_end(block);
+    for (const mir::Statement& statement : std::views::reverse(function_.blocks[block].statements)) {
+      const bool is_await = unit_.frames.awaits(id_, statement.callee());
+      for (size_t at = 0; at < statement.operands.size(); at++) {
+        const LocalId local = statement.operands[at].local();
+        if (!local) continue;
+        const bool is_given = statement.op == mir::Op::kDecRef || rc::consumes(unit_.program, function_, statement, at);
+        if (is_given && (local == statement.result || !live.contains(local))) given_up_[&statement].push_back(local);
+        if (is_await && unit_.program.functions[statement.callee()].locals.values()[at].is_view) keep(local);
+      }
+      if (is_await) {
+        for (const mir::Place& place : statement.places) keep(place.root.local());
+        for (const LocalId local : live) {
+          if (local != statement.result) keep(local);
+        }
+      }
+      liveness.step_back(statement, live);
+    }
+  }
+}
+
+void StepWriter::set(c::Block& block, c::Expr* place, std::string value) const {
+  block.push_back(tree_.assign(place, tree_.atom(std::move(value))));
+}
+
+void StepWriter::set_flag(c::Block& block, LocalId local, bool holds) const {
+  if (const auto flag = flags_.find(local); flag != flags_.end())
+    set(block, tree_.use(flag->second), holds ? "true" : "false");
+}
+
+void StepWriter::before(c::Block& block, const mir::Statement& statement) const {
+  const auto found = given_up_.find(&statement);
+  if (found == given_up_.end()) return;
+  for (const LocalId local : found->second) set_flag(block, local, false);
+}
+
+void StepWriter::after(c::Block& block, const mir::Statement& statement,
+                       Callback<void(const mir::Statement&)> add) const {
+  if (statement.op == mir::Op::kTake && function_.is_users && flags_.contains(statement.places[0].root.local()))
+    add(rc::emptying(unit_.program, function_, statement));
+  set_flag(block, statement.result, true);
+}
+
+std::string StepWriter::add_resume_point(c::Block& block, mir::FunctionId callee) {
+  frame_.awaited.push_back(callee);
+  set(block, tree_.atom("frame->resume_at"), std::to_string(frame_.awaited.size()));
+  return fmt::format("{}{}", kResumeLabel, frame_.awaited.size());
+}
+
+std::string StepWriter::frame_of(mir::FunctionId callee) const {
+  return "frame->awaited." + unit_.function_name(callee);
+}
+
+void StepWriter::add_suspension(c::Block& block, c::Expr* line) {
+  std::string label = add_resume_point(block, {});
+  block.push_back(tree_.stmt({.kind = Form::kReturn, .expr = tree_.call("mi_task_suspend", {line}, c::kWrites)}));
+  block.push_back(tree_.stmt({.kind = Form::kLabel, .text = std::move(label)}));
+}
+
+c::Expr* StepWriter::add_await(c::Block& block, const mir::Statement& statement, c::Expr* start) {
+  const mir::FunctionId callee = statement.callee();
+  const bool is_on_heap = unit_.frames.is_on_heap(id_, callee);
+  if (is_on_heap) {
+    set(block, tree_.atom(frame_of(callee)),
+        fmt::format("({0} *)mi_alloc(sizeof({0}), \"frame\")", unit_.frames.name(callee, "Frame")));
+  }
+  const auto address = [&] { return tree_.atom((is_on_heap ? "" : "&") + frame_of(callee)); };
+  start->operands.insert(start->operands.begin(), address());
+  block.push_back(tree_.stmt({.expr = start}));
+  std::string label = add_resume_point(block, callee);
+  block.push_back(tree_.stmt({.kind = Form::kLabel, .text = std::move(label)}));
+  c::Expr* has_ended = tree_.call(unit_.frames.name(callee, "step"), {address()}, c::kWrites);
+  block.push_back(tree_.stmt({.kind = Form::kIf,
+                              .expr = tree_.negation(has_ended),
+                              .body = {tree_.stmt({.kind = Form::kReturn, .expr = tree_.atom("false")})}}));
+  if (unit_.frames.can_abandon()) set(block, tree_.atom("frame->resume_at"), "0");
+  return tree_.atom(frame_of(callee) + (is_on_heap ? "->" : ".") + "returned", c::kReads);
+}
+
+void StepWriter::finish_await(c::Block& block, const mir::Statement& statement) {
+  const mir::FunctionId callee = statement.callee();
+  if (!unit_.frames.is_on_heap(id_, callee)) return;
+  c::Expr* size = tree_.atom(fmt::format("sizeof({})", unit_.frames.name(callee, "Frame")));
+  block.push_back(tree_.stmt({.expr = tree_.call("mi_free", {tree_.atom(frame_of(callee)), size}, c::kWrites)}));
+}
+
+void StepWriter::add_return(c::Block& block, c::Expr* value) {
+  if (value != nullptr) block.push_back(tree_.assign(tree_.atom("frame->returned"), value));
+  block.push_back(tree_.stmt({.kind = Form::kReturn, .expr = tree_.atom("true")}));
+}
+
+// C++ lets no jump pass an initialiser. Returns whether the block holds a point of resumption.
+bool StepWriter::split_declarations(c::Block& block) {
+  bool is_passed = false;
+  c::Block reversed;
+  for (c::Stmt* statement : std::views::reverse(block)) {
+    bool holds_point = statement->kind == Form::kLabel && statement->text.starts_with(kResumeLabel);
+    for (c::Block* inner : {&statement->body, &statement->otherwise}) holds_point |= split_declarations(*inner);
+    for (c::Arm& arm : statement->arms) holds_point |= split_declarations(arm.body);
+    reversed.push_back(statement);
+    c::Stmt* assignment = holds_point ? statement->init : is_passed ? statement : nullptr;
+    if (assignment != nullptr && assignment->kind == Form::kExpr && assignment->declares != nullptr)
+      reversed.push_back(
+          tree_.stmt({.kind = Form::kDeclare, .declares = std::exchange(assignment->declares, nullptr)}));
+    is_passed |= holds_point;
+  }
+  block.assign(reversed.rbegin(), reversed.rend());
+  return is_passed;
+}
+
+void StepWriter::move_into_frame() {
+  // A member needs no `(void)`.
+  std::erase_if(tree_.body, [](const c::Stmt* one) {
+    const bool is_cast = one->kind == Form::kExpr && one->expr->kind == c::Expr::Kind::kCast;
+    return is_cast && one->expr->operands[0]->variable != nullptr && one->expr->operands[0]->variable->is_parameter;
+  });
+  split_declarations(tree_.body);
+  for (const auto& [local, flag] : flags_) {
+    frame_.holders.push_back({kept_.at(local)->name, flag->name, unit_.dec_ref(function_.locals[local].type),
+                              local.index < function_.parameter_count});
+  }
+  for (c::Variable& variable : tree_.variables) {
+    if (!variable.is_parameter) continue;
+    const bool is_parameter = std::ranges::find(parameters_, &variable) != parameters_.end();
+    (is_parameter ? frame_.parameters : frame_.variables).push_back({variable.type, variable.name});
+    variable.name.insert(0, "frame->");
+  }
+  unit_.frames.add(id_, frame_);
+}
+
+std::string StepWriter::header() const {
+  return fmt::format("static bool {}({} *frame)", unit_.frames.name(id_, "step"), unit_.frames.name(id_, "Frame"));
+}
+
+std::string StepWriter::prologue(const std::string& body) const {
+  if (frame_.awaited.empty()) return body.find("frame->") == std::string::npos ? "    (void)frame;\n" : "";
+  if (frame_.awaited.size() == 1) return fmt::format("    if (frame->resume_at == 1) goto {}1;\n", kResumeLabel);
+  std::string text = "    switch (frame->resume_at) {\n";
+  for (size_t point = 1; point <= frame_.awaited.size(); point++)
+    text += fmt::format("    case {0}: goto {1}{0};\n", point, kResumeLabel);
+  return text + "    default: break;\n    }\n";
+}
+
+}  // namespace mic::emit
