@@ -1,0 +1,103 @@
+"""What a program carries for cycles, recursion and tasks, and how a host drives them."""
+
+from ..runner.workspace import Workspace
+
+STRICT = ("-Wall", "-Wextra", "-Werror")
+
+ACYCLIC = """
+class Node
+    var next Node?
+    var children [Node]
+    fn init(next Node?)
+        self.next = next
+
+var head = Node(None)
+for _ in 0..3
+    head = Node(head)
+println(f"{head.children.length()}")
+"""
+
+JOBS = """
+use system.task
+
+private class Guard
+    var name String
+    var next Guard?
+    fn close(): self.next = self
+    fn drop(self): println(f"drop {self.name}")
+
+private let inbox = Channel<int>(1)
+
+private async fn tick(period int)
+    let guard = Guard(f"tick {period}")
+    forever
+        await sleep_millis(period)
+        println(guard.name)
+
+private async fn listen()
+    let guard = Guard("listen")
+    while let Some(n) = await inbox.receive()
+        println(f"got {n}")
+
+fn start()
+    spawn tick(20)
+    spawn tick(10)
+    spawn listen()
+
+fn post(n int)
+    inbox.send(n)
+
+fn make_rings(count int)
+    for _ in 0..count
+        Guard("ring").close()
+"""
+
+HOST = r"""
+#include <stdio.h>
+#include "jobs.h"
+
+int main(void) {
+    printf("%d\n", (int)jobs_poll(0));
+    jobs_start();
+    for (int now = 0; now <= 20; now += 5) printf("%d\n", (int)(jobs_poll(now * 1000000) / 1000000));
+    jobs_post(1);
+    jobs_post(2);
+    jobs_make_rings(1);
+    puts("asked");
+    jobs_collect_cycles();
+    jobs_make_rings(1);
+    puts("closed");
+    jobs_module_free();
+    return 0;
+}
+"""
+
+
+def emitted(space: Workspace, source: str, *flags: str) -> str:
+    space.write("a.mi", source)
+    return space.mic("--emit-c", "a.mi", "-o", "-", *flags).require(0).stdout
+
+
+def test_only_a_store_that_can_close_a_cycle_brings_the_collector(space: Workspace) -> None:
+    assert "mi_cycle" not in emitted(space, ACYCLIC)
+    assert "mi_cycle_root" in emitted(space, ACYCLIC + "head.children.push(head)\n")
+
+
+def test_only_a_hosted_executable_that_recurses_watches_its_stack(space: Workspace) -> None:
+    recursive = "fn depth(n int) int: 0 if n == 0 else 1 + depth(n - 1)\n"
+    assert "signal" not in emitted(space, ACYCLIC)
+    assert "signal" in emitted(space, recursive + 'println(f"{depth(3)}")\n')
+    assert "signal" not in emitted(space, recursive, "--single-header", "--prefix", "a")
+
+
+def test_a_host_polls_tasks_and_asks_for_collections(space: Workspace) -> None:
+    space.write("jobs.mi", JOBS)
+    space.write("host.c", HOST)
+    space.mic("--library", "jobs.mi", "--verify", "-o", "jobs.c").require(0)
+    space.run("c++", "-x", "c++", "-std=c++17", *STRICT, "-fsyntax-only", "jobs.c").require(0)
+    space.run("cc", "-std=c99", *STRICT, "-fsanitize=address,undefined", "jobs.c", "host.c", "-o", "host").require(0)
+    assert space.run("./host").require(0).stdout.splitlines() == [
+        *["-1", "10", "5", "tick 10", "10", "5", "tick 20", "tick 10", "10"],
+        *["got 1", "asked", "drop ring", "closed"],
+        *["drop tick 20", "drop tick 10", "drop listen", "drop ring"],
+    ]
