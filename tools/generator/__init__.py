@@ -1,0 +1,1 @@
+"""Generates Miri programs, works out what they must print, and compares that with mic; see docs/testing.md."""

@@ -1,0 +1,148 @@
+"""Calls and lambdas."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from . import expressions, literals, places
+from .code import Action, Expr, Function, Scope, Variable, joined, silently
+from .machine import Closure, Machine, Path, Return, Unspecified
+from .places import Place
+from .types import INT, Type, Value
+
+Argument = Expr | Place  # A place is stored back to.
+
+
+def fuel(s: Scope, function: Function, parameter: Variable) -> Expr:
+    if function is not s.function:
+        return literals.constant(INT, s.between(1, 3))
+    return Expr(f"{parameter.name} - 1", INT, lambda m: m.cell(parameter.name).value - 1)
+
+
+def arguments_for(s: Scope, function: Function, given: Expr | None) -> list[Argument] | None:
+    arguments: list[Argument] = []
+    taken: list[Variable] = []
+    for parameter, mode in zip(function.parameters, function.modes, strict=True):
+        argument: Argument | None
+        if mode == "fuel":
+            argument = fuel(s, function, parameter)
+        elif mode == "out":
+            argument = places.find(s, parameter.type.__eq__, "assign", taken)
+            taken += [argument.root] if argument else []
+        elif mode == "through":
+            argument = places.find(s, parameter.type.__eq__, "mutate") or literals.of(s, parameter.type)
+        elif given and given.type == parameter.type and parameter.name != "self":
+            argument, given = given, None
+        else:
+            argument = expressions.expected(s, parameter.type)
+        if not argument:
+            return None
+        arguments.append(argument)
+    return None if given else arguments
+
+
+def store_back(m: Machine, path: Path, route: object, value: Value) -> None:
+    printed = len(m.output)
+    if places.route_taken(path) != route:
+        raise Unspecified
+    silently(m, lambda m: m.store(path, value))
+    if printed != len(m.output):
+        raise Unspecified
+
+
+def perform(m: Machine, function: Function, receiver: Value, arguments: list[tuple[int, Argument]]) -> Value:
+    values: dict[int, Value] = {}
+    paths: dict[int, tuple[Path, object]] = {}
+    for index, argument in arguments:
+        if isinstance(argument, Expr):
+            values[index] = argument(m)
+        else:
+            path = argument.path(m)
+            paths[index] = path, places.route_taken(path)
+            values[index] = path.load()
+            m.touch_shared()
+    if any(places.route_taken(path) != route or path.load() is not values[i] for i, (path, route) in paths.items()):
+        raise Unspecified
+    names = [parameter.name for parameter in function.parameters]
+    frame = {"self": receiver} | {name: values[index] for index, name in enumerate(names)}
+    body = next(function.bodies[t] for t in (receiver.type.lineage() if receiver else [None]) if t in function.bodies)
+    result, *finals = m.invoke(frame, body, [names[index] for index in paths])
+    for (path, route), final in zip(paths.values(), finals, strict=True):
+        store_back(m, path, route, final)
+    return result
+
+
+def call(s: Scope, function: Function, given: Expr | None = None) -> Expr | None:
+    receiver = None
+    if function.receiver:
+        place = places.find(s, function.receiver.__eq__, "look")
+        receiver = place.read() if place and s.chance(0.9) else literals.of(s, function.receiver)
+    arguments = arguments_for(s, function, given)
+    if arguments is None:
+        return None
+    ordered = list(enumerate(arguments))
+    texts = list(map(str, arguments))
+    before = texts.pop(0) if function.is_struct_method else receiver
+    if "through" not in function.modes and not before and s.chance(0.15):
+        s.world.random.shuffle(ordered)
+        texts = [f"{function.parameters[index].name}: {argument}" for index, argument in ordered]
+    text = f"{f'{before}.' if before else ''}{function.name}({joined(texts)})"
+    return Expr(text, function.result, lambda m: perform(m, function, receiver and receiver(m), ordered), is_call=True)
+
+
+def of_function(s: Scope, type: Type | None) -> Expr | None:
+    functions = [*s.world.functions, *([s.function] * 2 if s.function and "fuel" in s.function.modes else [])]
+    functions = [function for function in functions if type is None or function.result == type]
+    return call(s, s.pick(functions)) if functions else None
+
+
+def of_closure(s: Scope, type: Type | None) -> Expr | None:
+    place = places.find(s, lambda other: other.kind == "fn" and type in (None, other.parts[-1]), "look")
+    if not place:
+        return None
+    callee, arguments = place.read(), [expressions.expected(s, part) for part in place.type.parts[:-1]]
+
+    def run(m: Machine) -> Value:
+        closure = callee(m)
+        return closure.call(m, [argument(m) for argument in arguments])
+
+    return Expr(f"{callee}({joined(arguments)})", place.type.parts[-1], run, is_call=True)
+
+
+def lambda_scope(s: Scope, type: Type) -> tuple[Scope, list[Variable], str]:
+    """The scope of a lambda's body, its parameters and its header."""
+    captures = [
+        replace(variable, shares=True, access="let" if variable.name == "self" else variable.access)
+        for variable in s.visible()
+    ]
+    parameters = [Variable(s.world.name("p"), part, "parameter") for part in type.parts[:-1]]
+    scope = Scope(s.world, captures + parameters, first_movable=len(captures), depth=s.depth + 1, fuel=s.fuel)
+    return scope, parameters, f"fn({joined([f'{p.name} {p.type}' for p in parameters])}) {type.parts[-1]}"
+
+
+def closure(s: Scope, parameters: list[Variable], text: Callable[[], str], body: Action) -> Action:
+    names = [variable.name for variable in s.visible() if not variable.is_global]
+
+    def make(m: Machine) -> Closure:
+        used = set(re.findall(r"\w+", text()))
+        captures = {name: m.cell(name).value for name in names if name in used}
+
+        def run(m: Machine, values: list[Value]) -> Value:
+            frame = captures | {parameter.name: value for parameter, value in zip(parameters, values, strict=True)}
+            return m.invoke(frame, body, [])[0]
+
+        return Closure(run, tuple(captures.values()))
+
+    return make
+
+
+def short_lambda(s: Scope, type: Type) -> Expr:
+    scope, parameters, header = lambda_scope(s, type)
+    result = expressions.expected(scope.smaller(), type.parts[-1])
+
+    def body(m: Machine) -> None:
+        raise Return(silently(m, lambda m: m.retain(result(m))))
+
+    return Expr(f"({header}: {result})", type, closure(s, parameters, lambda: result.text, body))

@@ -1,0 +1,202 @@
+"""Generated code. Each piece is its Miri text together with its meaning in the model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import TypeVar
+
+from .machine import Machine, Panic, Rejected, TooLong, Unspecified
+from .types import INT, Type, Value
+
+T = TypeVar("T")
+Action = Callable[[Machine], Value]
+
+
+@dataclass
+class Expr:
+    text: str
+    type: Type
+    meaning: Action
+    is_place: bool = False
+    is_call: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __call__(self, m: Machine) -> Value:
+        return m.hold(self.meaning(m))
+
+    def used(self, m: Machine) -> Value:
+        """For a use that cannot take the value over, so that a call's result is certainly a temporary."""
+        return m.keep(self(m)) if self.is_call else self(m)
+
+
+def joined(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items))
+
+
+class Blamed(Exception):
+    """A run was rejected. Lists the statements that were running, innermost first."""
+
+    def __init__(self, cause: Rejected) -> None:
+        self.cause = cause
+        self.statements: list[Stmt] = []
+
+    def culprit(self) -> Stmt | None:
+        order = reversed(self.statements) if isinstance(self.cause, TooLong) else self.statements
+        return next((statement for statement in order if statement.can_simplify), None)
+
+    @property
+    def is_panic(self) -> bool:
+        return isinstance(self.cause, Panic)
+
+
+@dataclass(eq=False)
+class Stmt:
+    parts: list[str | Block]
+    meaning: Action
+    stand_in: Stmt | None = None  # Takes its place when it is simplified, if others depend on it.
+    is_needed: bool = False
+    is_simplified: bool = False
+
+    @property
+    def can_simplify(self) -> bool:
+        return not self.is_needed and not self.is_simplified
+
+
+@dataclass(eq=False)
+class Block:
+    statements: list[Stmt] = field(default_factory=list)
+
+    def live(self) -> list[Stmt]:
+        chosen = (statement.stand_in if statement.is_simplified else statement for statement in self.statements)
+        return [statement for statement in chosen if statement]
+
+    def walk(self) -> Iterator[Stmt]:
+        for statement in self.live():
+            yield statement
+            for part in statement.parts:
+                if isinstance(part, Block):
+                    yield from part.walk()
+
+    def lines(self) -> Iterator[str]:
+        for statement in self.live():
+            for part in statement.parts:
+                if isinstance(part, str):
+                    yield part
+                else:
+                    yield from ("    " + line for line in list(part.lines()) or ["pass"])
+
+    def __call__(self, m: Machine) -> None:
+        with m.scope():
+            for statement in self.live():
+                try:
+                    try:
+                        m.step()
+                        with m.statement():
+                            statement.meaning(m)
+                    except Rejected as cause:
+                        raise Blamed(cause) from None
+                    except RecursionError:  # A long chain of objects.
+                        raise Blamed(TooLong()) from None
+                except Blamed as blamed:
+                    blamed.statements.append(statement)
+                    raise
+
+
+def silently(m: Machine, action: Action) -> Value:
+    """Runs a condition, or the like, whose temporaries end at no set time."""
+    with m.statement():
+        value = action(m)
+        printed = len(m.output)
+    if printed != len(m.output):
+        raise Unspecified
+    return value
+
+
+@dataclass
+class Variable:
+    name: str
+    type: Type
+    # "var" can be assigned. "let" takes only mutators. "parameter" takes none, which would write it through.
+    access: str = "let"
+    shares: bool = False  # Its bare name does not move a resource.
+    is_global: bool = False
+    is_moved: bool = False
+    counts: Variable | None = None  # The List whose indexes it runs over.
+
+
+@dataclass
+class Function:
+    name: str
+    parameters: list[Variable]
+    modes: list[str]  # For each parameter: "value", "out", "through" or "fuel", which bounds a recursion.
+    result: Type
+    receiver: Type | None = None
+    bodies: dict[Type | None, Block] = field(default_factory=dict)
+
+    @property
+    def is_struct_method(self) -> bool:
+        return self.parameters[0].name == "self"
+
+
+@dataclass
+class World:
+    """What one case declares."""
+
+    random: Random
+    prefix: str
+    types: list[Type] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+    names: int = 0
+
+    def name(self, stem: str) -> str:
+        self.names += 1
+        return f"{stem}{self.names}"
+
+
+@dataclass
+class Scope:
+    world: World
+    variables: list[Variable]
+    result: Type | None = None  # None where `return` is not to be written.
+    function: Function | None = None
+    in_loop: bool = False
+    first_movable: int = 0
+    depth: int = 0  # Of blocks.
+    fuel: int = 3  # For expressions.
+    recent: list[Variable] = field(default_factory=list)
+    focus: Expr | None = None  # The place being assigned, which its new value should often read.
+
+    def chance(self, probability: float) -> bool:
+        return self.world.random.random() < probability
+
+    def pick(self, choices: Sequence[T]) -> T:
+        return self.world.random.choice(choices)
+
+    def between(self, low: int, high: int) -> int:
+        return self.world.random.randint(low, high)
+
+    def first(self, options: Sequence[tuple[float, Callable[..., T | None]]], *arguments: object) -> T | None:
+        """Tries the options in a random order, by weight, until one applies."""
+        for _, option in sorted(options, key=lambda option: self.world.random.expovariate(option[0])):
+            if (made := option(self, *arguments)) is not None:
+                return made
+        return None
+
+    def any_type(self) -> Type:
+        return INT if self.chance(0.12) else self.pick(self.world.types)
+
+    def visible(self) -> list[Variable]:
+        return [variable for variable in self.variables if not variable.is_moved]
+
+    def smaller(self) -> Scope:
+        return replace(self, fuel=self.fuel - 1)
+
+    def inner(self, *variables: Variable) -> Scope:
+        return replace(self, variables=[*self.variables, *variables], depth=self.depth + 1)
+
+    def loop(self, *variables: Variable) -> Scope:
+        return replace(self.inner(*variables), in_loop=True, first_movable=len(self.variables))

@@ -1,0 +1,163 @@
+"""Branches, loops and jumps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from . import collections, expressions, literals, patterns, places, statements
+from .code import Action, Block, Expr, Scope, Stmt, Variable, silently
+from .machine import Break, Continue, Machine
+from .patterns import Arm, Bindings
+from .types import BOOL, INT, STRING
+
+
+def options() -> list[tuple[float, Callable[[Scope], Stmt | None]]]:
+    loops = [(1, walk), (1.5, count), (0.8, repeat), (0.4, while_let)]
+    return [(1.5, branch), (1, early_exit), (1.5, match), (0.7, if_let), *loops]
+
+
+def nested(s: Scope) -> Block:
+    made = statements.block(s, s.between(1, 4 - s.depth // 2))
+    if s.chance(0.15) and (leaving := jump(s)):
+        made.statements.append(leaving)
+    return made
+
+
+def jump(s: Scope) -> Stmt | None:
+    if s.in_loop and s.chance(0.75):
+        kind = s.pick([Break, Continue])
+
+        def run(m: Machine) -> None:
+            raise kind
+
+        return Stmt([kind.__name__.lower()], run)
+    return statements.result(s) if s.result and s.function else None
+
+
+def branch(s: Scope) -> Stmt:
+    test, yes, no = expressions.of(s, BOOL), nested(s.inner()), nested(s.inner()) if s.chance(0.5) else Block()
+    parts: list[str | Block] = [f"if {test}", yes, "else", no]
+    return Stmt(parts if no.statements else parts[:2], lambda m: yes(m) if silently(m, test) else no(m))
+
+
+def early_exit(s: Scope) -> Stmt | None:
+    test = expressions.of(s, BOOL)
+    if not (leaving := jump(s.inner())):
+        return None
+    then = Block([leaving])
+    return Stmt([f"if {test}", then], lambda m: silently(m, test) and then(m))
+
+
+def subject(s: Scope) -> Expr:
+    types = [type for type in s.world.types if type.cases or type.kind == "tuple"]
+    place = places.find(s, lambda type: bool(type.cases), "look") if s.chance(0.7) else None
+    return place.read() if place else expressions.of(s.smaller(), s.pick([*types, *types, INT, STRING]))
+
+
+def match(s: Scope) -> Stmt:
+    value = subject(s)
+    arms = patterns.arms_for(s, value.type)
+    blocks = [nested(s.inner(*arm.pattern.names)) for arm in arms]
+    for block in blocks:
+        block.statements.append(Stmt(["pass"], lambda m: None, is_needed=True))
+    written = Block([Stmt([str(arm), block], block, is_needed=True) for arm, block in zip(arms, blocks, strict=True)])
+    return Stmt([f"match {value}", written], lambda m: patterns.choose(m, value(m), arms, [*blocks]))
+
+
+def if_let(s: Scope) -> Stmt | None:
+    value = subject(s)
+    if not (pattern := patterns.refutable(s, value.type, 1)):
+        return None
+    keyword = s.pick(["let", "var"])
+    for variable in pattern.names:
+        variable.access = keyword
+    yes, no = nested(s.inner(*pattern.names)), nested(s.inner())
+    arms = [Arm(pattern), Arm(patterns.wildcard())]
+    parts: list[str | Block] = [f"if {keyword} {pattern} = {value}", yes, "else", no]
+    return Stmt(parts, lambda m: patterns.choose(m, value(m), arms, [yes, no]))
+
+
+def looping(passes: Callable[[Machine], Iterable[Bindings]], body: Block) -> Action:
+    def run(m: Machine) -> None:
+        with suppress(Break):
+            for bindings in passes(m):
+                m.step()
+                with suppress(Continue):
+                    patterns.with_names(m, bindings, body)
+
+    return run
+
+
+def while_let(s: Scope) -> Stmt | None:
+    place = places.find(s, lambda type: bool(type.cases) and not type.may_drop, "assign")
+    if not place:
+        return None
+    pattern = patterns.of_case(s, place.type, s.pick(list(place.type.cases)[1:]), 0)
+    inner = s.loop(*pattern.names)
+    body, rest = nested(inner), expressions.expected(inner.smaller(), place.type)
+    body.statements.append(statements.storing(place, rest.text, [], rest))
+
+    def passes(m: Machine) -> Iterable[Bindings]:
+        while (bindings := pattern.bind(silently(m, place.load))) is not None:
+            yield bindings
+
+    return Stmt([f"while let {pattern} = {place}", body], looping(passes, body))
+
+
+def walk(s: Scope) -> Stmt:
+    place = places.find(s, collections.is_collection, "look") if s.chance(0.7) else None
+    items = place.read() if place else collections.any_list(s)
+    names = [Variable(s.world.name("e"), part, shares=True) for part in items.type.parts]
+    body = nested(s.loop(*names))
+
+    def passes(m: Machine) -> list[Bindings]:
+        rows = items(m) if items.type.kind == "map" else [(item,) for item in items(m)]
+        return [{name.name: value for name, value in zip(names, row, strict=True)} for row in rows]
+
+    return Stmt([f"for {', '.join(name.name for name in names)} in {items}", body], looping(passes, body))
+
+
+def counter(s: Scope) -> tuple[Variable, Expr]:
+    """An index, and the bound that it runs to."""
+    place = places.find(s, lambda type: type.kind in ("list", "array"), "look")
+    index = Variable(s.world.name("i"), INT)
+    index.counts = place.root if place else index
+    if place and s.chance(0.75):
+        return index, Expr(f"{place}.length()", INT, lambda m: len(place.load(m)))
+    return index, literals.constant(INT, s.between(1, 4))
+
+
+def count(s: Scope) -> Stmt:
+    index, bound = counter(s)
+    start, is_inclusive, is_reversed = s.pick([0, 0, 0, 1]), s.chance(0.15), s.chance(0.2)
+    text = f"{start}..{'=' * is_inclusive}{bound}"
+    body = nested(s.loop(index))
+
+    def passes(m: Machine) -> list[Bindings]:
+        numbers = range(start, silently(m, bound) + is_inclusive)
+        return [{index.name: number} for number in numbers[:: -1 if is_reversed else 1]]
+
+    header = f"for {index.name} in {f'({text}).reversed()' if is_reversed else text}"
+    return Stmt([header, body], looping(passes, body))
+
+
+def repeat(s: Scope) -> Stmt:
+    """A `while` loop, in a block with its counter."""
+    index, bound = counter(s.loop())
+    name, body, tests_last = index.name, nested(s.loop(index)), s.chance(0.3)
+
+    def advance(m: Machine) -> None:
+        m.cell(name).value += 1
+
+    def passes(m: Machine) -> Iterable[Bindings]:
+        if tests_last:
+            yield {}
+        while m.cell(name).value < silently(m, bound):
+            yield {}
+
+    body.statements.insert(s.pick([0, len(body.statements)]), Stmt([f"{name} += 1"], advance, is_needed=True))
+    start = Stmt([f"var {name} = 0"], lambda m: m.declare(name, 0), is_needed=True)
+    test = f"while {name} < {bound}"
+    whole = Block([start, Stmt(["do", body, test] if tests_last else [test, body], looping(passes, body))])
+    return Stmt(["if true", whole], whole)

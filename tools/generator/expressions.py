@@ -1,0 +1,124 @@
+"""Chooses an expression of a given type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from . import calls, collections, literals, operators, places
+from .code import Expr, Scope
+from .machine import Machine, Return
+from .types import BOOL, NONE, Type, Value, option_of, show
+
+Options = list[tuple[float, Callable[[Scope, Type], Expr | None]]]
+
+
+def expected(s: Scope, type: Type) -> Expr:
+    """For a position that expects `type`."""
+    return computed(s, type) or literals.of(s, type)
+
+
+def of(s: Scope, type: Type) -> Expr:
+    """For any position."""
+    if made := computed(s, type):
+        return made
+    literal = literals.of(s, type)
+    return Expr(f"same<{type}>({literal})", type, literal) if literals.needs_expected_type(type) else literal
+
+
+def computed(s: Scope, type: Type) -> Expr | None:
+    if s.fuel < -1 or s.chance(0.2 if type.kind in ("int", "bool", "string") else 0.35):
+        return None
+    if s.fuel <= 0:
+        return copy(s, type)
+    return s.first(options_for(type), type) if s.chance(0.9) else None
+
+
+def options_for(type: Type) -> Options:
+    special: dict[str, Options] = {
+        "int": [(5, operators.arithmetic), (0.5, operators.negation), (1.5, operators.cast), (1, collections.length)],
+        "float": [(4, operators.arithmetic), (2, operators.cast)],
+        "bool": [(12, operators.comparison), (4, operators.logic), (2, operators.membership)],
+        "string": [(4, operators.arithmetic), (2, formatted)],
+        "list": [(1, collections.rearranged), (1.5, collections.mapped)],
+        "option": [(2, collections.lookup)],
+    }
+    general: Options = [
+        (2.5, calls.of_function),
+        (1.5, calls.of_closure),
+        (0.6, collections.removal),
+        (0.15, collections.folded),
+        (0.4, conditional),
+        (0.5, unwrapped),
+        (0.3, part_of_temporary),
+        (0.3, assignment),
+    ]
+    return [(7, copy), *((weight, with_less_fuel(make)) for weight, make in general + special.get(type.kind, []))]
+
+
+def with_less_fuel(make: Callable[[Scope, Type], Expr | None]) -> Callable[[Scope, Type], Expr | None]:
+    return lambda s, type: make(s.smaller(), type)
+
+
+def copy(s: Scope, type: Type) -> Expr | None:
+    if s.focus and s.focus.type == type and s.chance(0.7):
+        return s.focus
+    place = places.find(s, type.__eq__, "copy")
+    return place and place.read()
+
+
+def assignment(s: Scope, type: Type) -> Expr | None:
+    place = None if type.may_drop else places.find(s, type.__eq__, "assign")
+    if not place:
+        return None
+    value = expected(s, type)
+    return Expr(f"({place} = {value})", type, lambda m: place.assign(m, value(m)))
+
+
+def conditional(s: Scope, type: Type) -> Expr:
+    test, yes, no = of(s, BOOL), of(s, type), of(s, type)
+    return Expr(f"({yes} if {test} else {no})", type, lambda m: yes(m) if test(m) else no(m))
+
+
+def unwrapped(s: Scope, type: Type) -> Expr | None:
+    if type.kind == "option" or option_of(type) not in s.world.types:
+        return None
+    option = of(s, option_of(type))
+    may_leave = s.result and s.result.kind == "option"
+    fallback = None if may_leave else of(s, type)
+
+    def run(m: Machine) -> Value:
+        if (value := option(m)) != NONE:
+            return value[1]
+        if not fallback:
+            raise Return(NONE)
+        return fallback(m)
+
+    return Expr(f"({option} ?? {fallback})" if fallback else f"({option}?)", type, run)
+
+
+def part_of_temporary(s: Scope, type: Type) -> Expr | None:
+    records = [other for other in s.world.types if other.kind in ("struct", "tuple") and type in other.parts]
+    if not records:
+        return None
+    record = of(s, s.pick(records))
+    index = record.type.parts.index(type)
+    member = index if record.type.kind == "tuple" else f"f{index}"
+    return Expr(f"{record}.{member}", type, lambda m: record.used(m)[index], is_place=record.is_place)
+
+
+def is_printable(type: Type) -> bool:
+    return not type.holds("fn")
+
+
+def text_of(holes: list[Expr]) -> Callable[[Machine], str]:
+    return lambda m: " ".join(show(hole.type, hole.used(m)) for hole in holes)
+
+
+def formatted(s: Scope, type: Type) -> Expr | None:
+    """Its holes cannot hold quotes, so they are places with no text in them."""
+    holes = [place.read() for _ in range(2) if (place := places.find(s, is_printable, "look"))]
+    if not holes or any("'" in hole.text or '"' in hole.text for hole in holes):
+        return None
+    text = text_of(holes)
+    holes_text = " ".join(f"{{{hole}}}" for hole in holes)
+    return Expr(f"plain(f'{holes_text}')", type, lambda m: text(m).replace('"', "").replace("\\", ""))

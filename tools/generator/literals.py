@@ -1,0 +1,83 @@
+"""Values that are written out. Those marked as needing it stand only where their type is expected."""
+
+from __future__ import annotations
+
+from . import calls, expressions
+from .code import Expr, Scope, joined
+from .types import BOOL, FLOAT, INT, STRING, Type, Value, show
+
+WORDS = ["", "a", "b", "né", "a longer piece of text"]
+MIN_FUEL = -1
+
+
+def constant(type: Type, value: Value) -> Expr:
+    text = f"'{value}'" if type == STRING else show(type, value)
+    return Expr(f"({text})" if text[0] == "-" else text, type, lambda m: value)
+
+
+def key(s: Scope, type: Type) -> Expr:
+    return constant(type, s.pick(WORDS[1:3]) if type == STRING else s.between(0, 1))
+
+
+def integer(s: Scope, type: Type) -> Expr:
+    edge = 1 << (min(type.size, 64) - 1)
+    number = s.between(0, 9) if s.chance(0.6) else s.pick([-1, edge, edge - 1, s.between(-edge, edge), 255, 65535])
+    written = constant(INT, INT.wrap(number))
+    return written if type == INT else Expr(f"({written} as {type})", type, lambda m: type.wrap(INT.wrap(number)))
+
+
+def needs_expected_type(type: Type) -> bool:
+    return type.kind in ("list", "array", "map", "tuple", "option")
+
+
+def parts_of(s: Scope, types: list[Type]) -> list[Expr]:
+    return [expressions.expected(s.smaller(), type) for type in types]
+
+
+def of(s: Scope, type: Type) -> Expr:
+    match type.kind:
+        case "int":
+            return integer(s, type)
+        case "bool":
+            return constant(BOOL, s.chance(0.5))
+        case "float":
+            return constant(FLOAT, s.pick([0.1, 1.0, -2.5, 300.75, 1e10, 1 / 3]))
+        case "string":
+            return constant(STRING, s.pick(WORDS))
+        case "fn":
+            return calls.short_lambda(s, type)
+        case "map":
+            return map_literal(s, type)
+        case "option" | "enum":
+            return variant(s, type)
+        case "object":
+            return new_object(s, s.pick([type, *type.children]) if s.fuel >= MIN_FUEL else type)
+    count = type.size or (s.pick([0, 1, 2, 2, 3, 3]) if s.fuel > MIN_FUEL else s.between(0, int(s.fuel == MIN_FUEL)))
+    parts = parts_of(s, type.parts * count if type.kind in ("list", "array") else type.parts)
+    form = {"tuple": "({})", "struct": f"{type}({{}})"}.get(type.kind, "[{}]")
+    return Expr(form.format(joined(parts)), type, lambda m: tuple(part(m) for part in parts))
+
+
+def map_literal(s: Scope, type: Type) -> Expr:
+    keys = {made.text: made for made in (key(s, type.parts[0]) for _ in range(3 if s.fuel >= MIN_FUEL else 0))}
+    entries = list(zip(keys.values(), parts_of(s, type.parts[1:] * len(keys)), strict=True))
+    text = joined([f"{name}: {item}" for name, item in entries])
+    return Expr(f"{{{text}}}", type, lambda m: tuple((name(m), item(m)) for name, item in entries))
+
+
+def variant(s: Scope, type: Type) -> Expr:
+    cases = list(type.cases)
+    case = s.pick([*cases, *cases[1:] * 2]) if s.fuel > MIN_FUEL else cases[0]
+    parts = parts_of(s, type.cases[case])
+    text = type.case_name(case) + (f"({joined(parts)})" if parts else "")
+    return Expr(text, type, lambda m: (case, *(part(m) for part in parts)))
+
+
+def new_object(s: Scope, type: Type) -> Expr:
+    """Its first field tells it from others, and never changes."""
+    s.world.names += 1
+    parts = [constant(INT, s.world.names), *parts_of(s, type.parts[1:])]
+    text = f"{type}({joined(parts)})"
+    if type.parent:
+        text = f"same<{type.parent}>({text})"
+    return Expr(text, type.parent or type, lambda m: m.new(type, [part(m) for part in parts]), is_call=not type.parent)

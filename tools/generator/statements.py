@@ -1,0 +1,185 @@
+"""Blocks, and the statements that hold none."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from . import calls, collections, control, expressions, literals, operators, patterns, places
+from .code import Action, Block, Expr, Scope, Stmt, Variable
+from .machine import Machine, Return
+from .types import VOID, Type, Value, list_of, option_of
+
+MAX_DEPTH = 3
+
+
+def block(s: Scope, count: int) -> Block:
+    """Declares its variables in `s`."""
+    made = Block()
+    for _ in range(count):
+        simple = [(5, declaration), (5, assignment), (2, update), (4, mutation), (4, call), (4, output), (2, move)]
+        statement = s.first([*simple, (3, alias), *(control.options() if s.depth < MAX_DEPTH else [])])
+        made.statements += [statement] if statement else []
+    return made
+
+
+def body(s: Scope, count: int) -> Block:
+    """Ends with the function's result."""
+    made = block(s, count)
+    made.statements += [output(s), *([result(s)] if s.result != VOID else [])]
+    return made
+
+
+def evaluated(expr: Expr | None) -> Stmt | None:
+    return expr and Stmt([expr.text if expr.type == VOID else f"let _ = {expr}"], expr.used)
+
+
+def plainest(s: Scope, type: Type) -> Expr:
+    """Needs no variable or function, and cannot fail."""
+    return literals.of(Scope(replace(s.world, functions=[]), [], fuel=-1), type)
+
+
+def value_lines(s: Scope, type: Type) -> tuple[str, list[str | Block], Action]:
+    """An expression that may go on over an indented block."""
+    if type.kind == "fn" and s.depth < MAX_DEPTH and s.chance(0.6):
+        scope, parameters, header = calls.lambda_scope(s, type)
+        lines = body(replace(scope, result=type.parts[-1]), s.between(1, 3))
+        return header, [lines], calls.closure(s, parameters, lambda: " ".join(lines.lines()), lines)
+    if s.chance(0.5 if type.kind == "enum" else 0.15):
+        subject = (expressions.copy(s, type) if type.kind == "enum" else None) or control.subject(s)
+        arms = patterns.arms_for(s, subject.type)
+        make = literals.of if type == subject.type and s.chance(0.6) else expressions.expected
+        values: list[Action] = [make(s.inner(*arm.pattern.names), type) for arm in arms]
+        rest: list[str | Block] = [f"    {arm}: {value}" for arm, value in zip(arms, values, strict=True)]
+        return f"match {subject}", rest, lambda m: patterns.choose(m, subject(m), arms, values)
+    value = expressions.expected(s, type)
+    return value.text, [], value
+
+
+def binding(s: Scope, type: Type, text: str, rest: list[str | Block], value: Action) -> Stmt:
+    variable = Variable(s.world.name("v"), type, "var" if s.chance(0.75) else "let")
+    head, plain = f"{variable.access} {variable.name} {type} = ", plainest(s, type)
+    s.variables.append(variable)
+    stand_in = Stmt([f"{head}{plain}"], lambda m: m.declare(variable.name, plain(m)))
+    return Stmt([head + text, *rest], lambda m: m.declare(variable.name, value(m)), stand_in)
+
+
+def declaration(s: Scope, type: Type | None = None) -> Stmt:
+    type = type or s.any_type()
+    return binding(s, type, *value_lines(s, type))
+
+
+def returning(text: str, rest: list[str | Block], value: Action) -> Stmt:
+    def run(m: Machine) -> None:
+        raise Return(m.retain(value(m)))
+
+    return Stmt([f"return {text}".strip(), *rest], run)
+
+
+def result(s: Scope) -> Stmt:
+    assert s.result
+    if s.result == VOID:
+        return returning("", [], lambda m: None)
+    tail = calls.call(s.smaller(), s.function) if s.function and "fuel" in s.function.modes and s.chance(0.4) else None
+    moved = take(s, s.result) if s.chance(0.5) and not tail else None
+    value = tail or moved
+    made = returning(value.text, [], value) if value else returning(*value_lines(s, s.result))
+    plain = plainest(s, s.result)
+    made.stand_in = replace(returning(plain.text, [], plain), is_needed=True)
+    return made
+
+
+def storing(place: places.Place, text: str, rest: list[str | Block], value: Action) -> Stmt:
+    return Stmt([f"{place} = {text}", *rest], lambda m: place.assign(m, value(m)))
+
+
+def assignment(s: Scope) -> Stmt | None:
+    type = s.any_type()
+    place = places.find(s, type.__eq__, "assign")
+    if not place:
+        return None
+    if type.is_resource or s.chance(0.5):
+        return storing(place, *value_lines(s, type))
+    s = replace(s, focus=place.read())
+    value = calls.of_function(s.smaller(), type) if s.chance(0.6) else None
+    return storing(place, value.text, [], value) if value else storing(place, *value_lines(s, type))
+
+
+def alias(s: Scope) -> Stmt | None:
+    """Reads a part of a variable. The statements that follow favour both."""
+    place = places.find(s, lambda type: type.kind not in ("int", "bool", "float"), "copy")
+    if not place:
+        return None
+    s.recent[:] = [place.root]
+    return binding(s, place.type, place.text, [], place.read())
+
+
+def update(s: Scope) -> Stmt | None:
+    place = places.find(s, lambda type: type.kind in ("int", "string", "float"), "assign")
+    if not place:
+        return None
+    sign, right, apply = operators.right_side(s, place.type)
+
+    def run(m: Machine) -> None:
+        operand, path = right(m), place.path(m)
+        m.store(path, apply(path.load(), operand))
+
+    return Stmt([f"{place} {sign}= {right}"], run)
+
+
+def mutation(s: Scope) -> Stmt | None:
+    return evaluated(collections.mutator(s))
+
+
+def call(s: Scope) -> Stmt | None:
+    return evaluated(s.first([(4, calls.of_function), (1, calls.of_closure)], None))
+
+
+def printing(holes: list[Expr]) -> Stmt:
+    text = expressions.text_of(holes)
+    written = " ".join(f"{{{hole}}}" for hole in holes)
+    return Stmt([f'println(f"{written}")'], lambda m: m.print(text(m)))
+
+
+def output(s: Scope) -> Stmt:
+    found = (places.find(s, expressions.is_printable, "look") for _ in range(s.between(1, 2)))
+    holes = [place.read() for place in found if place]
+    if s.chance(0.3) and expressions.is_printable(type := s.any_type()):
+        holes.append(expressions.of(s, type))
+    return printing([hole for hole in holes if '"' not in hole.text])
+
+
+def take(s: Scope, type: Type | None = None) -> Expr | None:
+    """Moves a resource out of its variable, which is not mentioned again."""
+    owners = [v for v in s.variables[s.first_movable :] if v.type.is_resource and not v.shares and not v.is_moved]
+    owners = [variable for variable in owners if type in (None, variable.type)]
+    if not owners:
+        return None
+    variable = s.pick(owners)
+    variable.is_moved = True
+
+    def run(m: Machine) -> Value:
+        cell = m.cell(variable.name)
+        value, cell.value = m.hold(cell.value), None
+        m.release(value)
+        return value
+
+    return Expr(variable.name, variable.type, run)
+
+
+def move(s: Scope) -> Stmt | None:
+    moved = take(s) if s.chance(0.5) else None
+    if not moved:
+        return None
+    type = moved.type
+    takers = [function for function in s.world.functions if any(p.type == type for p in function.parameters)]
+    if takers and s.chance(0.7):
+        return evaluated(calls.call(s.smaller(), s.pick(takers), moved))
+    if s.chance(0.5) and (place := places.find(s, list_of(type).__eq__, "mutate")):
+        return evaluated(collections.push(place, moved))
+    if s.chance(0.5) and (place := places.find(s, type.__eq__, "assign")):
+        return storing(place, moved.text, [], moved)
+    if type.has_drop and s.chance(0.4):
+        return Stmt([f"{moved}.drop()"], moved)
+    if s.chance(0.5):
+        return binding(s, option_of(type), f"Some({moved})", [], lambda m: ("Some", moved(m)))
+    return binding(s, type, moved.text, [], moved)
