@@ -96,7 +96,7 @@ TypeId check_membership(Context& cx, const ast::Binary& binary, Span span) {
     case Known::kRange: element = cx.types[container].arguments[0]; break;
     default: break;
   }
-  const TypeId item = check_expr(cx, binary.left, {element ? hint_from(cx, element, binary.left) : TypeId{}});
+  const TypeId item = element ? check_beside(cx, binary.left, element, BinaryOp::kEqual) : check_expr(cx, binary.left);
   if (!element || !is_assignable(cx.program, item, element)) {
     if (item != kErrorType) cx.report(span, kBadOperands, ast::spelling(binary.op), cx.show(item), cx.show(container));
   }
@@ -222,8 +222,9 @@ TypeId check_compound(Context& cx, const ast::Assign& assign, Span span) {
 TypeId check_cast(Context& cx, const ast::Cast& cast, Span span) {
   const TypeId target = resolve_type(cx, cast.type);
   const TypeId widest = is_float(target) ? primitive(TypeKind::kI128) : target;
-  const TypeId source = check_expr(
-      cx, cast.value, {widest == kErrorType || is_integer(widest) ? hint_from(cx, widest, cast.value) : TypeId{}});
+  // The target is no expected type: it only lets a literal be too big for an `int`.
+  const bool widens = widest == kErrorType || (is_integer(widest) && is_beyond_int(cx, cast.value));
+  const TypeId source = check_expr(cx, cast.value, {widens ? hint_from(cx, widest, cast.value) : TypeId{}});
   const auto is_castable = [&](TypeId type) {
     return is_number(type) || type == kErrorType || type == kUnknownType || (is_generic(cx, type) && cx.in_library());
   };
