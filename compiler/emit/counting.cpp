@@ -95,7 +95,7 @@ std::string Unit::write_class_switch(TypeId type, const std::string& /*name*/) {
     arms += fmt::format("    case {}:\n        {}(block);\n        break;\n", class_tag(exact),
                         postponed_helper(exact, "free", "void *block", &Unit::write_destroyer));
   }
-  return fmt::format("    switch (((mi_Object *)block)->kind) {{\n{}    default:\n        break;\n    }}\n", arms);
+  return fmt::format("    switch (mi_class_of(block)) {{\n{}    default:\n        break;\n    }}\n", arms);
 }
 
 // Types with a `drop` keep their turn among those that had to wait.
