@@ -160,6 +160,8 @@ class Tidier {
     if (!is_arithmetic) return;
     const Expr* left = value->operands[0]->kind == Kind::kWiden ? value->operands[0]->operands[0] : value->operands[0];
     if (!is_same(left, assignment.operands[0]) || (effects_of(value) & kWrites) != 0) return;
+    // To a C compiler, a variable that only feeds itself is unused.
+    if (left->variable != nullptr) left->variable->reads--;
     if (value->text == "+" && is_atom(value->operands[1], "1")) {
       assignment = {.kind = Kind::kIncrement, .operands = {assignment.operands[0]}};
     } else {
