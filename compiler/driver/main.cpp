@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -12,6 +14,8 @@
 
 namespace mic::driver {
 namespace {
+
+constexpr std::string_view kCrashed = "mic: error[E0010]: internal compiler error: mic crashed\n  = help: ";
 
 Style style_for(const Options& options) {
   if (options.has_json_diagnostics) return Style::kJson;
@@ -61,6 +65,24 @@ Status compile(const Options& options) {
   return options.action == Options::Action::kRun ? become(executable, options) : kSuccess;
 }
 
+void report_crash(int signal) {
+  for (const std::string_view part : {kCrashed, kReportBug.wording, std::string_view("\n")}) {
+    if (write(STDERR_FILENO, part.data(), part.size()) < 0) break;
+  }
+  std::raise(signal);
+}
+
+// On a stack of its own, since the crash may be that the usual one is full.
+void report_crashes() {
+  static std::array<char, 65536> memory;
+  const stack_t stack{.ss_sp = memory.data(), .ss_size = memory.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_handler = report_crash;
+  action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
+}
+
 Status perform(const Options& options) {
   if (options.action == Options::Action::kExplain) return explain(options.code);
   return options.action == Options::Action::kTest ? test(options) : compile(options);
@@ -71,6 +93,7 @@ Status perform(const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace mic::driver;
+  report_crashes();
   const std::variant<Options, Status> parsed = parse_command_line({argv + 1, argv + argc});
   const Options* options = std::get_if<Options>(&parsed);
   return options ? perform(*options) : *std::get_if<Status>(&parsed);

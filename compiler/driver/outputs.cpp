@@ -63,7 +63,10 @@ void write_output(Diagnostics& diagnostics, const std::string& path, const std::
 std::string escaped_for_make(const std::string& path) {
   std::string escaped;
   for (const char byte : path) {
-    if (byte == ' ' || byte == '#') escaped += '\\';
+    if (byte == ' ' || byte == '#' || byte == ':') {
+      const size_t backslashes = escaped.size() - (escaped.find_last_not_of('\\') + 1);
+      escaped.append(backslashes + 1, '\\');
+    }
     if (byte == '$') escaped += '$';
     escaped += byte;
   }

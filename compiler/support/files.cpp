@@ -25,11 +25,14 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 bool overwrite(const std::string& path, std::string_view bytes, FileMode mode) {
   const int descriptor = creat(path.c_str(), mode == FileMode::kExecutable ? 0777 : 0666);
-  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"));
-  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fflush(file.get()) == 0;
+  File file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"));
+  // A network file system may report a full disk only at the close.
+  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+         std::fclose(file.release()) == 0;
 }
 
 bool replace(const std::string& path, std::string_view bytes, FileMode mode) {
+  const InterruptDelay delay;
   const std::string temporary = fmt::format("{}.{}.tmp", path, getpid());
   if (overwrite(temporary, bytes, mode) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
   const int cause = errno;
@@ -77,6 +80,16 @@ bool write_file(const std::string& path, std::string_view bytes, std::string& er
   if (!is_written) error = std::strerror(errno);
   return is_written;
 }
+
+InterruptDelay::InterruptDelay() {
+  sigset_t from_terminal;
+  sigemptyset(&from_terminal);
+  sigaddset(&from_terminal, SIGINT);
+  sigaddset(&from_terminal, SIGHUP);
+  sigprocmask(SIG_BLOCK, &from_terminal, &blocked_before_);
+}
+
+InterruptDelay::~InterruptDelay() { sigprocmask(SIG_SETMASK, &blocked_before_, nullptr); }
 
 ScratchFolder::ScratchFolder() : path_(fs::temp_directory_path() / "mic-XXXXXX") {
   if (!mkdtemp(path_.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);

@@ -1,6 +1,7 @@
 // Whole files. On failure `error` is the reason, such as "No such file or directory".
 #pragma once
 
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,18 @@ enum class FileMode : uint8_t { kText, kExecutable };
 // Readers see the old bytes or the new, never a part. A file that already holds `bytes` keeps its time stamp.
 bool write_file(const std::string& path, std::string_view bytes, std::string& error, FileMode mode = FileMode::kText);
 
+// While this lives, Ctrl-C stops mic's children but not yet mic, which can then remove its temporary files.
+class InterruptDelay {
+ public:
+  InterruptDelay();
+  ~InterruptDelay();
+  InterruptDelay(const InterruptDelay&) = delete;
+  InterruptDelay& operator=(const InterruptDelay&) = delete;
+
+ private:
+  sigset_t blocked_before_;
+};
+
 // A new private folder for temporary files, which goes when this does.
 class ScratchFolder {
  public:
@@ -32,6 +45,7 @@ class ScratchFolder {
   std::string path_of(const std::string& name) const { return path_ + "/" + name; }
 
  private:
+  InterruptDelay delay_;
   std::string path_;
 };
 

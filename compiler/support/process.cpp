@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -29,7 +30,14 @@ int spawn(const Command& command, int output, pid_t& child) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  const int failure = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argv_of(command).data(), environ);
+  posix_spawnattr_t attributes;  // The child blocks no signal, whichever mic does.
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const int failure = posix_spawnp(&child, command[0].c_str(), &actions, &attributes, argv_of(command).data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return failure;
 }
@@ -58,6 +66,7 @@ std::optional<Finished> run_process(const Command& command, std::string& error) 
     error = std::strerror(errno);
     return std::nullopt;
   }
+  std::signal(SIGCHLD, SIG_DFL);  // If mic's parent ignored it, the child's status would be lost.
   pid_t child = 0;
   const int failure = spawn(command, ends[1], child);
   close(ends[1]);
