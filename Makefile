@@ -3,7 +3,8 @@
 # make test     runs the tests, or those whose names contain ONLY; `make bless` rewrites their expectations
 # make lint     checks formatting, and runs clang-tidy, ruff and mypy
 # make bench    times mic's programs against C++, Rust and Nim
-# Only `demo` and `test` install anything.
+# make install  copies mic below DESTDIR and PREFIX; `make dist` and `make deb` write packages to build/
+# Only `demo` and `test` install other packages.
 
 ifeq ($(origin CXX),default)
 CXX := c++
@@ -61,7 +62,7 @@ bless: all
 
 lint: $(GENERATED)
 	@$(REQUIRE) build test lint
-	clang-format-19 --dry-run --Werror compiler/*/*.h compiler/*/*.cpp tests/unit/*.cpp
+	clang-format-19 --dry-run --Werror compiler/*/*.h compiler/*/*.cpp tests/unit/*.cpp tools/fuzz/*.cpp
 	ruff format --check
 	ruff check
 	mypy
@@ -74,8 +75,10 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/mic: $(OBJECTS)
-$(BUILD)/unit_tests: $(filter-out $(OBJ)/driver/main.o,$(OBJECTS)) $(UNIT_OBJECTS)
-$(BUILD)/mic $(BUILD)/unit_tests:
+$(BUILD)/unit_tests: $(UNIT_OBJECTS)
+$(BUILD)/fuzzer: $(OBJ)/tools/fuzz/compiler.o
+$(BUILD)/unit_tests $(BUILD)/fuzzer: $(filter-out $(OBJ)/driver/main.o,$(OBJECTS))
+$(BUILD)/mic $(BUILD)/unit_tests $(BUILD)/fuzzer:
 	@echo "link $@"
 	@$(COMPILE) $(STATIC) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
@@ -105,7 +108,7 @@ $(OBJ)/%.o: compiler/%.cpp $(PRECOMPILED).gch
 $(OBJ)/%.o: $(GEN)/%.cpp $(PRECOMPILED).gch
 	$(compile)
 
-$(OBJ)/tests/%.o: tests/%.cpp $(PRECOMPILED).gch
+$(OBJ)/%.o: %.cpp $(PRECOMPILED).gch
 	$(compile)
 
 $(filter $(OBJ)/syntax/%,$(OBJECTS)): | $(patsubst compiler/%.y,$(GEN)/%.h,$(wildcard compiler/*/*.y))
@@ -128,4 +131,5 @@ $(eval $(call embedded,library_files,compiler/stdlib,*.mi))
 $(eval $(call embedded,runtime_files,cruntime,*.c))
 $(eval $(call embedded,explanation_files,docs/diagnostics,*.md))
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+include packaging/rules.mk
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(OBJ)/tools/fuzz/compiler.d
