@@ -15,8 +15,9 @@ GEN := $(BUILD)/gen
 OBJ := $(BUILD)/obj
 
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers
-# When it optimises, g++ 12 sees impossible sizes inside std::string's own code.
-FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),,-Wno-restrict -Wno-stringop-overflow)
+# Both are about libstdc++ 12 itself: clang 19 sees it use what it deprecates, and g++ 12 sees impossible sizes in it.
+FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)), \
+                  -Wno-deprecated-declarations,-Wno-restrict -Wno-stringop-overflow)
 INCLUDES := -Icompiler -I$(GEN)
 COMPILE := $(CXX) -std=c++20 $(OPT) $(WARNINGS) $(FALSE_ALARMS) $(INCLUDES) $(CXXFLAGS)
 # Loading shared libraries would take longer than checking a small program. Sanitizers need them, though.
