@@ -11,7 +11,7 @@ typedef struct mi_Catcher {
     jmp_buf jump;
     struct mi_Catcher *outer;
     void *task;
-    unsigned collector_pauses;
+    unsigned collector_pauses, freeing_depth;
 } mi_Catcher;
 
 static mi_Catcher *mi_catcher;
@@ -22,6 +22,7 @@ static void mi_catch_enter(mi_Catcher *catcher) {
     catcher->outer = mi_catcher;
     catcher->task = mi_current_task();
     catcher->collector_pauses = mi_collector_pauses;
+    catcher->freeing_depth = mi_freeing.depth;
     mi_catcher = catcher;
 }
 
@@ -41,6 +42,8 @@ static void mi_throw(const char *bytes, size_t size) {
     mi_catch_leave();
     mi_excuse_live_blocks();
     const mi_String message = mi_string_copy(bytes, size, false);
+    mi_freeing.depth = catcher->freeing_depth;
+    if (mi_freeing.depth == 0) mi_freeing.barrier = 0;
     mi_abandon_tasks(catcher->task);
     mi_collector_pauses = catcher->collector_pauses;
     mi_caught = message;

@@ -104,6 +104,22 @@ static void *mi_task_slot(void *slots, size_t size, mi_Line line) {
     mi_panic_literal("no task slot is free", line);
 }
 
+/* How many Futures of each type can be alive at once. */
+#ifndef MI_FUTURE_SLOTS
+#define MI_FUTURE_SLOTS 8
+#endif
+
+static void *mi_object_slot(void *slots, size_t size, mi_Count kind) {
+    for (size_t i = 0; i < MI_FUTURE_SLOTS; i++) {
+        mi_Object *object = (mi_Object *)(void *)((char *)slots + i * size);
+        if (object->count != 0) continue;
+        object->count = 1;
+        object->kind = kind;
+        return object;
+    }
+    mi_panic_literal("no slot is free for a Future", 0);
+}
+
 /* when no-heap */
 static inline void mi_task_free(mi_Task *task) { task->kind = NULL; }
 

@@ -1,6 +1,5 @@
 // Sends each expression to the file that knows its kind, and records its type.
 #include "check/bodies.h"
-#include "check/tasks.h"
 
 namespace mic::check {
 namespace {
@@ -50,10 +49,7 @@ TypeId check_kind(Context& cx, ast::ExprId id, Expected wish) {
                         [&](const ast::Index& index) { return check_index(cx, index); },
                         [&](const ast::Call& call) { return check_call(cx, id, call, expected); },
                         [&](const ast::Cast& cast) { return check_cast(cx, cast, span); },
-                        [&](const ast::Unary& unary) {
-                          const bool is_spawn = unary.op == ast::UnaryOp::kSpawn;
-                          return is_spawn ? check_spawn(cx, unary.operand) : check_unary(cx, unary, span, expected);
-                        },
+                        [&](const ast::Unary& unary) { return check_unary(cx, unary, span, expected); },
                         [&](const ast::Binary& binary) { return check_binary(cx, binary, span, expected); },
                         [&](const ast::Range& range) { return check_range(cx, range, expected); },
                         [&](const ast::Assign& assign) { return check_assign(cx, assign, span); },

@@ -1,5 +1,6 @@
 // Operators, casts, ranges, `await` and `?`.
 #include "check/bodies.h"
+#include "check/tasks.h"
 
 namespace mic::check {
 namespace {
@@ -182,12 +183,9 @@ void check_early_return(Context& cx, TypeId failure, Span span) {
 
 TypeId check_unary(Context& cx, const ast::Unary& unary, Span span, TypeId expected) {
   if (unary.op == UnaryOp::kAwait) return check_await(cx, unary.operand, span);
+  if (unary.op == UnaryOp::kSpawn) return check_spawn(cx, unary.operand);
   const bool is_sign = unary.op == UnaryOp::kNegate || unary.op == UnaryOp::kPlus;
   const TypeId operand = check_expr(cx, unary.operand, {is_sign ? without_options(cx, expected) : TypeId{}});
-  if (unary.op == UnaryOp::kSpawn) {
-    cx.report(span, kUnsupported, "'spawn'");
-    return kErrorType;
-  }
   warn_of_double_negation(cx, unary, span);
   if (const TypeId result = unary_result(cx.program, unary.op, operand)) return result;
   Diagnostic& error = cx.report(span, kBadOperand, ast::spelling(unary.op), cx.show(operand));

@@ -1,6 +1,7 @@
 // Functions that build values, since C++ has neither compound literals nor designators.
 #include <fmt/format.h>
 
+#include "emit/slots.h"
 #include "emit/unit.h"
 
 namespace mic::emit {
@@ -38,6 +39,12 @@ class Parts {
 };
 
 std::string allocation(Unit& unit, TypeId type, std::string_view tag) {
+  if (has_fixed_slots(unit.checked, type)) {
+    const std::string slots = "mi_slots_of_" + unit.type_name(type);
+    unit.section(Section::kData) +=
+        fmt::format("static struct {{\n    {} each[MI_FUTURE_SLOTS];\n}} {};\n", unit.type_name(type), slots);
+    return fmt::format(" = ({})mi_object_slot({}.each, sizeof *self, {})", unit.c_type(type), slots, tag);
+  }
   const std::string shown = unit.layouts.is_capsule(type) ? "closure" : check::type_name(unit.checked, type);
   return fmt::format(" = ({})mi_object_new(sizeof *self, {}, {})", unit.c_type(type), tag, string_literal(shown));
 }

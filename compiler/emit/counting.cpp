@@ -1,4 +1,5 @@
 // Each type's inc_ref, dec_ref and destructor.
+#include "emit/slots.h"
 #include "emit/unit.h"
 
 namespace mic::emit {
@@ -122,7 +123,8 @@ std::string Unit::drop_calls(TypeId exact, bool is_last_holder) {
 std::string Unit::write_destroyer(TypeId exact, const std::string& name) {
   std::string body = drop_calls(exact, true);
   if (cycles.holders.contains(exact)) body += "    mi_forget_root(self);\n";
-  body += for_each_part(exact, "self->", &Unit::dec_ref) + "    mi_free(self, sizeof *self);\n";
+  body += for_each_part(exact, "self->", &Unit::dec_ref);
+  body += has_fixed_slots(checked, exact) ? "    self->header.count = 0;\n" : "    mi_free(self, sizeof *self);\n";
   if (needs_depth_guard(exact))
     body = fmt::format("    if (!mi_free_enter({}, self)) return;\n{}    mi_free_leave();\n", name, body);
   return with_self(exact, body);

@@ -33,11 +33,12 @@ StepWriter::StepWriter(Unit& unit, mir::FunctionId id, c::Tree& tree, Variables 
   if (function_.result != check::kVoidType) frame_.result = unit_.declarator(function_.result);
 }
 
-// The library's own variables may be half made, as when sorting, and are left to leak.
+// The library's own variables may be half made, as when sorting, and the part of a cell that is about to be reused
+// has no count yet. Those are left to leak.
 bool StepWriter::needs_flag(LocalId id) const {
   const mir::Local& local = function_.locals[id];
   return unit_.frames.can_abandon() && local.ownership == mir::Local::Ownership::kOwned && !local.on_stack &&
-         (function_.is_users || id.index < function_.parameter_count);
+         !local.part_of && (function_.is_users || id.index < function_.parameter_count);
 }
 
 void StepWriter::keep_rooms() const {

@@ -29,6 +29,9 @@ class Retains {
             function, [&](const mir::Statement& statement) { changed |= all.unite(of(function, statement)); });
         // What is returned may have been borrowed.
         changed |= all.unite(buffers_in(function.result));
+        if (function.role != mir::Function::Role::kSuspend) continue;
+        // Any other task may run meanwhile.
+        for (const mir::FunctionId other : order) changed |= all.unite(of_function_[other.index]);
       }
       for (const mir::FunctionId drop : context.program.drops) changed |= of_drops_.unite(of_function_[drop.index]);
     }
