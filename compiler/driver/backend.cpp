@@ -10,7 +10,9 @@
 #include "opt/loops.h"
 #include "rc/costs.h"
 #include "rc/cycles.h"
+#include "rc/keepers.h"
 #include "rc/ownership.h"
+#include "support/timings.h"
 
 namespace mic::driver {
 namespace {
@@ -28,28 +30,34 @@ struct State {
   }
 };
 
+using ProgramPass = void (*)(State&);
+using FunctionPass = void (*)(State&, mir::FunctionId, mir::Function&);
+
 struct Step {
+  constexpr Step(std::string_view title, bool may_skip, ProgramPass pass)
+      : name(title), is_optional(may_skip), on_program(pass) {}
+  constexpr Step(std::string_view title, bool may_skip, FunctionPass pass)
+      : name(title), is_optional(may_skip), on_function(pass) {}
+
   std::string_view name;
   bool is_optional;
-  void (*run)(State&);
+  ProgramPass on_program = nullptr;
+  FunctionPass on_function = nullptr;
 };
 
 template <auto kPass>
-void each(State& state) {
-  state.for_each_function([&](mir::FunctionId, mir::Function& function) { kPass(state.context, function); });
+void each(State& state, mir::FunctionId /*id*/, mir::Function& function) {
+  kPass(state.context, function);
 }
 
 template <auto kPass>
-void each_with_demands(State& state) {
-  state.for_each_function([&](mir::FunctionId id, mir::Function& function) {
-    kPass(state.context, *state.effects, function, state.demands[id.index]);
-  });
+void each_with_demands(State& state, mir::FunctionId id, mir::Function& function) {
+  kPass(state.context, *state.effects, function, state.demands[id.index]);
 }
 
 template <auto kPass>
-void each_with_effects(State& state) {
-  state.for_each_function(
-      [&](mir::FunctionId, mir::Function& function) { kPass(state.context, *state.effects, function); });
+void each_with_effects(State& state, mir::FunctionId /*id*/, mir::Function& function) {
+  kPass(state.context, *state.effects, function);
 }
 
 void inline_and_simplify(const opt::Context& context, mir::Function& function) {
@@ -90,10 +98,44 @@ constexpr auto kSteps = std::to_array<Step>({
     {"cycles", false, [](State& state) { state.cycles = rc::register_roots(state.context); }},
     {"unshare", false, each<rc::insert_unshares>},
     {"uniqueness", true, [](State& state) { rc::remove_unshares(state.context, *state.effects); }},
+    {"keepers", false, each<rc::gather_long_lived>},
     {kCountsStep, false, each<rc::insert_counts>},
     {"reuse", true, each<rc::reuse_cells>},
     {"stack", true, [](State& state) { rc::place_on_stack(state.context, *state.effects); }},
 });
+
+void verify_after(const Step& step, const mir::Program& program, const mir::Function& function) {
+  const Phase phase("verify");
+  mir::verify(program, function, true);
+  if (&step >= std::ranges::find(kSteps, kCountsStep, &Step::name)) rc::verify_counts(program, function);
+}
+
+// Steps in a row that work on one function all do so before the next, while it is in the processor's cache.
+void run_steps(State& state, std::span<const Step* const> steps, bool verifies) {
+  while (!steps.empty()) {
+    const Step& first = *steps[0];
+    const auto others = first.on_program ? steps.begin() + 1 : std::ranges::find_if(steps, &Step::on_program);
+    if (first.on_program) timed(first.name, [&] { first.on_program(state); });
+    if (first.on_function || verifies) {
+      state.for_each_function([&](mir::FunctionId id, mir::Function& function) {
+        for (const Step* step : std::span(steps.begin(), others)) {
+          if (step->on_function) timed(step->name, [&] { step->on_function(state, id, function); });
+          if (verifies) verify_after(*step, state.context.program, function);
+        }
+      });
+    }
+    steps = {others, steps.end()};
+  }
+}
+
+std::vector<const Step*> chosen_steps(const BackendOptions& options) {
+  std::vector<const Step*> steps;
+  for (const Step& step : kSteps) {
+    if (options.optimise || !step.is_optional) steps.push_back(&step);
+    if (step.name == options.mir_after) break;
+  }
+  return steps;
+}
 
 std::string print_users_code(const mir::Program& program, std::vector<const mir::Function*> functions) {
   std::erase_if(functions, [](const mir::Function* function) { return !function->is_users; });
@@ -123,7 +165,7 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
   using Goal = BackendOptions::Goal;
   mir::Program program{.checked = checked, .is_library = options.is_library};
   lower::Bodies bodies(program, checker, diagnostics);
-  bodies.lower_users_code(!diagnostics.has_errors());
+  timed(kLowerStep, [&] { bodies.lower_users_code(!diagnostics.has_errors()); });
   if (diagnostics.has_errors()) return {};
   for (const mir::Function* function :
        options.verify ? lowered_functions(bodies) : std::vector<const mir::Function*>()) {
@@ -133,22 +175,12 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
     return {print_users_code(program, lowered_functions(bodies))};
 
   mono::Layouts layouts(checked);
-  mono::monomorphise(program, bodies, layouts, diagnostics);
+  timed("mono", [&] { mono::monomorphise(program, bodies, layouts, diagnostics); });
   if (diagnostics.has_errors() || options.goal == Goal::kDiagnostics) return {};
 
   State state{{program, layouts}};
-  bool has_counts = false;
-  for (const Step& step : kSteps) {
-    if (options.optimise || !step.is_optional) step.run(state);
-    has_counts = has_counts || step.name == kCountsStep;
-    if (options.verify) {
-      state.for_each_function([&](mir::FunctionId, const mir::Function& function) {
-        mir::verify(program, function, true);
-        if (has_counts) rc::verify_counts(program, function);
-      });
-    }
-    if (options.goal == Goal::kMir && options.mir_after == step.name) break;
-  }
+  run_steps(state, chosen_steps(options), options.verify);
+  const Phase phase("emit");
   if (options.goal == Goal::kC) return emit::emit_c(state.context, *state.effects, state.cycles, options.c);
   std::vector<const mir::Function*> instances;
   state.for_each_function([&](mir::FunctionId, const mir::Function& function) { instances.push_back(&function); });

@@ -150,6 +150,7 @@ void Parser::add_backend_options(CLI::App& command) {
   command.add_flag("--sanitize", options_.c.sanitize, "Address and undefined-behaviour sanitizers, without pools");
   command.add_flag_callback("--no-optimise", [&backend] { backend.optimise = false; }, "Switch off mic's own passes");
   command.add_option("--prefix", prefix_, "Starts every external name (default: a library's output name, else mi)");
+  command.add_flag("--timings", options_.has_timings, "Print the time and memory of each phase");
   command.add_flag("--verify", backend.verify, "Verify the MIR after every step");
   add_platform_options(command);
 }

@@ -22,6 +22,7 @@ struct Options {
   PipelineOptions pipeline;
   CCompilerOptions c;
   bool has_json_diagnostics = false;
+  bool has_timings = false;
   bool has_size_report = false;
 
   std::string test_folder = ".";

@@ -4,6 +4,7 @@
 
 #include "check/int_width.h"
 #include "support/large_stack.h"
+#include "support/timings.h"
 #include "syntax/parse.h"
 
 namespace mic::driver {
@@ -18,7 +19,7 @@ emit::Files run_steps(Compilation& compilation, FileId entry, const std::string&
     const ast::Module module = syntax::parse(program.sources, entry, program.tree, diagnostics);
     return {options.stop == Stop::kAst ? syntax::print_module(program.tree, module) : ""};
   }
-  checker.check_program(entry, project_root);
+  timed("check", [&] { compilation.checker.check_program(entry, project_root); });
   if (!checker.are_declarations_sound()) return {};
   return run_backend(program, checker, diagnostics, options.backend);
 }

@@ -16,6 +16,8 @@ uint32_t uses_in(const Statement& statement, LocalId local) {
 
 Liveness::Liveness(const Function& function, std::vector<bool> is_tracked)
     : function_(function), is_tracked_(std::move(is_tracked)), at_start_(function.blocks.size()) {
+  after_end_.resize(at_start_.size());
+  if (std::ranges::find(is_tracked_, true) == is_tracked_.end()) return;
   const auto transfer = [&](BlockId id, LocalSet& live) {
     const Block& block = function.blocks[id];
     use(block.end.operand.local(), live);

@@ -133,6 +133,7 @@ bool tidy_blocks(Function& function) {
   const std::vector<bool> is_boundary = region_boundaries(function);
   std::vector<BlockId> renumbered(function.blocks.size());
   Store<BlockId, Block> ordered;
+  ordered.values().reserve(std::ranges::count(is_boundary, true) + 1);
   std::vector<BlockId> pending{BlockId{0}};
   while (!pending.empty()) {
     const BlockId id = pending.back();

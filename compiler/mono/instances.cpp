@@ -86,6 +86,8 @@ FunctionId Instances::instance_of(const check::Callee& callee) {
   int nested = 0;
   for (FunctionId at = current_; at && !callee.type_arguments.empty(); at = origins_[at].requester) {
     if (origins_[at].generic == &generic && ++nested == kMostNestedInstances) throw EndlessFunction{generic.name};
+    // A function without type parameters has one instance, so it is no part of an endless chain.
+    if (program.functions[at].source && program.functions[at].type_arguments.empty()) break;
   }
   return known_[key] = add_instance(generic, callee.type_arguments);
 }

@@ -52,6 +52,7 @@ bool resolve_scope_ends(const Context& context, mir::Function& function) {
   if (context.program.drops.empty() && !function.is_users) return false;
   bool has_ends = false;
   for (mir::Block& block : function.blocks.values()) {
+    if (std::ranges::count(block.statements, Op::kEndScope, &mir::Statement::op) == 0) continue;
     for (mir::Statement& statement : std::exchange(block.statements, {})) {
       if (statement.op != Op::kEndScope) {
         block.statements.push_back(std::move(statement));

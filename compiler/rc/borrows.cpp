@@ -23,6 +23,7 @@ class Borrower {
     mir::for_each_statement(function_, [&](const mir::Statement& statement) {
       if (is_candidate(statement)) is_tracked[statement.result.index] = true;
     });
+    if (std::ranges::find(is_tracked, true) == is_tracked.end()) return;
     const mir::Liveness liveness(function_, std::move(is_tracked));
     mir::LiveRange range(function_, liveness);
     for (const mir::BlockId block : function_.blocks.ids()) {

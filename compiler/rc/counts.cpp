@@ -165,6 +165,11 @@ class Counter {
 
 }  // namespace
 
-void insert_counts(const Context& context, mir::Function& function) { Counter(context, function).run(); }
+void insert_counts(const Context& context, mir::Function& function) {
+  const auto matters = [&](const mir::Local& local) {
+    return local.lender || context.layouts.of(local.type).is_managed;
+  };
+  if (std::ranges::any_of(function.locals.values(), matters)) Counter(context, function).run();
+}
 
 }  // namespace mic::rc

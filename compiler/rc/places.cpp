@@ -99,6 +99,7 @@ void insert_unshares(const Context& context, mir::Function& function) {
            mono::Layout::Shape::kBuffer;
   };
   for (mir::Block& block : function.blocks.values()) {
+    if (std::ranges::none_of(block.statements, mir::writes_places)) continue;
     for (mir::Statement& statement : std::exchange(block.statements, {})) {
       for (mir::Place& place : mir::writes_places(statement) ? std::span(statement.places) : std::span<mir::Place>()) {
         for (size_t at = mir::object_depth(place); at <= place.steps.size(); at++) {

@@ -20,7 +20,13 @@ class Retains {
  public:
   explicit Retains(const Context& context) : context_(context), of_function_(context.program.functions.size()) {
     const std::vector<mir::FunctionId> order = mir::callees_first(context.program);
-    for (bool changed = true; changed;) {
+    for (const mir::FunctionId id : order) {
+      const mir::Function& function = context.program.functions[id];
+      mir::for_each_statement(function, [&](const mir::Statement& statement) {
+        if (statement.op == Op::kUnshare) tested_.insert(context.program.type_of(function, statement.places[0]));
+      });
+    }
+    for (bool changed = !tested_.empty(); changed;) {
       changed = false;
       for (const mir::FunctionId id : order) {
         const mir::Function& function = context.program.functions[id];
@@ -64,7 +70,7 @@ class Retains {
     if (!layout.is_managed || layout.is_pointer()) return {};
     if (const auto known = buffers_in_.find(type); known != buffers_in_.end()) return known->second;
     Types types;
-    if (layout.shape == Shape::kBuffer) types.insert(type);
+    if (tested_.contains(type)) types.insert(type);
     if (layout.shape == Shape::kArray) types = buffers_in(layout.element);
     for (const mono::Layout::Field& field : layout.fields) types.unite(buffers_in(field.type));
     for (const std::vector<TypeId>& payloads : layout.cases) {
@@ -76,6 +82,7 @@ class Retains {
   const Context& context_;
   std::vector<Types> of_function_;
   Types of_drops_;
+  HashSet<TypeId> tested_;  // No other buffer matters, and a set of them all could be as large as the program.
   HashMap<TypeId, Types> buffers_in_;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "support/timings.h"
 #include "support/utf8.h"
 #include "syntax/layout.h"
 #include "syntax/parser.h"
@@ -42,6 +43,7 @@ void Parser::report_syntax_error(const context& state) const {
 void Parser::error(const Span& /*span*/, const std::string& message) { throw InternalError{message}; }
 
 ast::Module parse(const Sources& sources, FileId file, ast::Tree& tree, Diagnostics& diagnostics) {
+  const Phase phase("parse");
   const size_t earlier_errors = diagnostics.error_count();
   Scan scanned = scan(sources[file], diagnostics);
   const Tokens tokens = lay_out(std::move(scanned.tokens), diagnostics);

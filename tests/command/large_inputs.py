@@ -1,6 +1,6 @@
 """Programs that are large in one direction give flat C, which clang accepts, and the right answer."""
 
-from tools.big_inputs import KINDS
+from tools.big_inputs import KINDS, lines
 
 from ..runner.programs import find_clang
 from ..runner.workspace import Workspace
@@ -53,4 +53,32 @@ def test_deep_parentheses(space: Workspace) -> None:
 
 
 def test_deep_blocks(space: Workspace) -> None:
-    require_answer(space, "deep-blocks", 200, sum(range(201)))
+    require_answer(space, "deep-blocks", 300, sum(range(301)))
+
+
+def test_clean_up_is_shared(space: Workspace) -> None:
+    sizes = []
+    for count in (100, 400):
+        space.write("big.mi", KINDS["many-locals"](count))
+        sizes.append(len(space.mic("--emit-c", "big.mi", "-o", "-").require(0).stdout))
+    assert sizes[1] < 4 * sizes[0]
+
+
+def test_many_locals_in_a_loop(space: Workspace) -> None:
+    count = 60
+    made = lines(
+        '        let s$i = f"{stop}:$i"\n        let t$i = Some((s$i, $i))\n        if stop == $i: continue',
+        range(count),
+    )
+    used = lines("        if let Some((text, n)) = t$i: all = all + text + s$i", range(count))
+    space.write("big.mi", f'fn main()\n    var all = ""\n    for stop in 0..62\n{made}{used}    println(all)\n')
+    expected = "".join(f"{stop}:{i}" * 2 for stop in (60, 61) for i in range(count))
+    for flags in ([], ["--no-optimise"]):
+        assert space.run(space.build("big.mi", "--opt-level", "0", *flags)).require(0).stdout == expected + "\n"
+
+
+def test_nesting_past_the_limit_is_located(space: Workspace) -> None:
+    for kind, size in (("deep-parens", 100_000), ("deep-blocks", 600)):
+        space.write("big.mi", KINDS[kind](size))
+        stderr = space.mic("check", "big.mi").require(1).stderr
+        assert stderr.startswith("big.mi:") and "E0123" in stderr
