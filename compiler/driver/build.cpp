@@ -3,11 +3,12 @@
 #include <new>
 #include <system_error>
 
-#include "driver/cache.h"
 #include "driver/errors.h"
+#include "driver/executables.h"
 #include "driver/outputs.h"
 #include "driver/size_report.h"
 #include "support/files.h"
+#include "support/timings.h"
 
 namespace mic::driver {
 namespace {
@@ -38,7 +39,7 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
     case Action::kRun:
     case Action::kTest: return cached_executable(compilation, text, options.c).value_or("");
     case Action::kBuild:
-      if (const auto bytes = compile_c(compilation, text, options.c)) {
+      if (const auto bytes = build_executable(compilation, text, options.c)) {
         write_outputs(compilation, options, {*bytes});
         if (options.has_size_report) fmt::print("{}", size_report(diagnostics, options.c, *bytes, files.functions));
       }
@@ -56,7 +57,10 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
 std::string build(Compilation& compilation, const Options& options) {
   Diagnostics& diagnostics = compilation.diagnostics;
   try {
-    return build_or_throw(compilation, options);
+    if (options.has_timings) start_timings();
+    std::string executable = build_or_throw(compilation, options);
+    if (options.has_timings) fmt::print(stderr, "{}", timings_table());
+    return executable;
   } catch (const std::bad_alloc&) {
     diagnostics.report({}, kSystemFailure, "out of memory");
   } catch (const std::system_error& failure) {

@@ -5,10 +5,18 @@
 #include <filesystem>
 
 #include "driver/errors.h"
+#include "driver/progress.h"
 #include "support/files.h"
+#include "syntax/token.h"
 
 namespace mic::driver {
 namespace {
+
+constexpr uint32_t kDeepestBrackets = 4 * syntax::kNestingLimit;
+
+bool names_clang(const std::string& word) {
+  return std::filesystem::path(word).filename().string().starts_with("clang");
+}
 
 // Judged by name, since asking would cost a process. The word may follow a wrapper, as in `ccache gcc`.
 bool names_gcc_or_clang(const std::string& word) {
@@ -36,40 +44,54 @@ void report_undefined_functions(Compilation& compilation, const std::string& lin
 }
 
 bool run_c_compiler(Compilation& compilation, const Command& command) {
-  Diagnostics& diagnostics = compilation.diagnostics;
   std::string error;
-  const std::optional<Finished> finished = run_process(command, error);
-  if (!finished) {
-    diagnostics.report({}, kNoCCompiler, command[0], error).help(kChooseCCompiler);
-    return false;
-  }
-  const std::string said = finished->output.substr(0, finished->output.find_last_not_of('\n') + 1);
-  if (finished->status == 0) {
-    if (!said.empty()) diagnostics.report({}, kCCompilerWarned, command[0]).note({}, kCCompilerSaid, said);
-    return true;
-  }
-  report_undefined_functions(compilation, finished->output);
-  if (diagnostics.has_errors()) return false;
-  Diagnostic& failure = diagnostics.report({}, kCCompilerFailed, command[0], finished->status).help(kWhoseFault);
-  if (!said.empty()) failure.note({}, kCCompilerSaid, said);
+  const std::vector<Finished> finished = run_with_progress("Compiling C", {command}, error);
+  if (!finished.empty()) return report_outcome(compilation, command, finished[0]);
+  compilation.diagnostics.report({}, kNoCCompiler, command[0], error).help(kChooseCCompiler);
   return false;
 }
 
 }  // namespace
 
-Command c_compiler_command(const CCompilerOptions& options, const std::string& source, const std::string& executable) {
+bool report_outcome(Compilation& compilation, const Command& command, const Finished& finished) {
+  Diagnostics& diagnostics = compilation.diagnostics;
+  const std::string said = finished.output.substr(0, finished.output.find_last_not_of('\n') + 1);
+  if (finished.status == 0) {
+    if (!said.empty()) diagnostics.report({}, kCCompilerWarned, command[0]).note({}, kCCompilerSaid, said);
+    return true;
+  }
+  report_undefined_functions(compilation, finished.output);
+  if (diagnostics.has_errors()) return false;
+  Diagnostic& failure = diagnostics.report({}, kCCompilerFailed, command[0], finished.status).help(kWhoseFault);
+  if (!said.empty()) failure.note({}, kCCompilerSaid, said);
+  return false;
+}
+
+bool is_gcc_or_clang(const CCompilerOptions& options) {
+  return std::ranges::any_of(options.command, names_gcc_or_clang);
+}
+
+Command c_compiler_start(const CCompilerOptions& options) {
   Command command = options.command;
-  const auto add = [&command](const Command& words) { command.insert(command.end(), words.begin(), words.end()); };
-  const bool has_gcc_flags = std::ranges::any_of(options.command, names_gcc_or_clang);
+  const auto add = [&command](const Command& words) { append(command, words); };
+  const bool has_gcc_flags = is_gcc_or_clang(options);
   if (!options.level.empty()) add({"-O" + options.level});
   if (options.level.empty() && has_gcc_flags) add({"-Og"});
   // A fused multiply-add would make results depend on the machine. No Miri program can read errno.
   if (has_gcc_flags) add({"-ffp-contract=off", "-fno-math-errno"});
   if (options.sanitize) add({"-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
-  add({"-o", executable, source});
-  add(options.inputs);
-  add(options.flags);  // Late, so that they override ours and their libraries follow what needs them.
-  if (options.links_libm) add({"-lm"});
+  // Miri's blocks may nest deeper than clang allows by default.
+  if (std::ranges::any_of(options.command, names_clang)) add({fmt::format("-fbracket-depth={}", kDeepestBrackets)});
+  return command;
+}
+
+Command c_compiler_command(const CCompilerOptions& options, const Command& sources, const std::string& executable) {
+  Command command = c_compiler_start(options);
+  append(command, {"-o", executable});
+  append(command, sources);
+  append(command, options.inputs);
+  append(command, options.flags);  // Late, so that they override ours and their libraries follow what needs them.
+  if (options.links_libm) append(command, {"-lm"});
   return command;
 }
 
@@ -83,7 +105,7 @@ std::optional<std::string> compile_c(Compilation& compilation, const std::string
     compilation.diagnostics.report({}, kCannotWrite, source, error);
     return std::nullopt;
   }
-  if (!run_c_compiler(compilation, c_compiler_command(options, source, executable))) return std::nullopt;
+  if (!run_c_compiler(compilation, c_compiler_command(options, {source}, executable))) return std::nullopt;
   std::optional<std::string> bytes = read_file(executable, error, kAnySize);
   if (!bytes) compilation.diagnostics.report({}, kCannotRead, executable, error);
   return bytes;

@@ -19,7 +19,14 @@ struct CCompilerOptions {
   std::vector<std::string> flags;
 };
 
-Command c_compiler_command(const CCompilerOptions& options, const std::string& source, const std::string& executable);
+bool is_gcc_or_clang(const CCompilerOptions& options);
+// The compiler, with the flags that mic chooses.
+Command c_compiler_start(const CCompilerOptions& options);
+// `sources` are C or object files.
+Command c_compiler_command(const CCompilerOptions& options, const Command& sources, const std::string& executable);
+
+// Reports what the C compiler said. Returns whether it succeeded.
+bool report_outcome(Compilation& compilation, const Command& command, const Finished& finished);
 
 // The executable's bytes. Failures are reported to `compilation`, which made `c_text`.
 std::optional<std::string> compile_c(Compilation& compilation, const std::string& c_text,

@@ -1,6 +1,7 @@
 #include "driver/cache.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -11,20 +12,20 @@
 #include <filesystem>
 #include <system_error>
 
-#include "driver/errors.h"
-#include "support/files.h"
-
 namespace mic::driver {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMaxEntries = 500;
+constexpr size_t kMaxEntries = 4000;
 constexpr uintmax_t kMaxBytes = uintmax_t{256} << 20U;
 // Another mic may be about to start what it has just found.
 constexpr std::chrono::minutes kGracePeriod{1};
 // Nothing else in the folder is ever removed.
-constexpr std::string_view kEntryPrefix = "mic-program-";
+constexpr std::string_view kProgramPrefix = "mic-program-";
+constexpr std::string_view kObjectPrefix = "mic-object-";
+// Its time stamp says when the folder was last looked through, which takes too long to do in every build.
+constexpr std::string_view kTrimStamp = "mic-trimmed";
 
 bool make_writable_folder(const fs::path& folder) {
   std::error_code ignored;
@@ -55,11 +56,6 @@ fs::path cache_folder() {
   return private_temporary_folder();
 }
 
-std::string hash_text(const std::string& bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
 // Changes when the file is replaced or written to.
 std::string version_of(const std::string& path) {
   struct stat status{};
@@ -68,29 +64,12 @@ std::string version_of(const std::string& path) {
                      status.st_mtim.tv_nsec);
 }
 
-std::string key_of(const std::string& c_text, const CCompilerOptions& options) {
-  std::string inputs = hash_text(c_text);
-  for (const std::string& word : c_compiler_command(options, "", "")) inputs += word + '\0' + version_of(word) + '\0';
-  for (const std::string& word : options.command) inputs += version_of(find_program(word)) + '\0';
-  return hash_text(inputs);
-}
-
-// Only the C compiler knows which headers and libraries these bring in.
-bool has_unseen_inputs(const CCompilerOptions& options) {
-  const auto reads_more = [](const std::string& word) {
-    return word.ends_with(".c") || word.starts_with("-I") || word.starts_with("-i") || word.starts_with("-L");
-  };
-  return std::ranges::any_of(options.inputs, reads_more) || std::ranges::any_of(options.flags, reads_more);
-}
-
-// Says whether it exists.
-bool mark_as_used(const std::string& entry) { return utimensat(AT_FDCWD, entry.c_str(), nullptr, 0) == 0; }
-
 void evict_least_recently_used(const fs::path& folder) {
   std::error_code ignored;  // Another mic may be evicting too.
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().filename().string().starts_with(kEntryPrefix)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(kProgramPrefix) || name.starts_with(kObjectPrefix)) {
       entries.emplace_back(entry.last_write_time(ignored), entry.path());
     }
   }
@@ -109,25 +88,46 @@ void evict_least_recently_used(const fs::path& folder) {
 
 }  // namespace
 
-std::optional<std::string> cached_executable(Compilation& compilation, const std::string& c_text,
-                                             const CCompilerOptions& options) {
-  const fs::path folder = cache_folder();
-  const auto entry_for = [&](const std::string& key) { return (folder / kEntryPrefix).string() + key; };
-  std::string entry = entry_for(key_of(c_text, options));
-  if (mark_as_used(entry)) return entry;
+std::string key_of_bytes(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
-  const std::optional<std::string> executable = compile_c(compilation, c_text, options);
-  if (!executable) return std::nullopt;
-  // Named by its own bytes, such an entry is never found above, and never replaced by a different program.
-  if (has_unseen_inputs(options)) entry = entry_for(hash_text(*executable));
-  std::string error;
-  if (!write_file(entry, *executable, error, FileMode::kExecutable)) {
-    compilation.diagnostics.report({}, kCannotWrite, entry, error).help(kMoveCache);
-    return std::nullopt;
+std::string key_of_command(const Command& command) {
+  std::string inputs;
+  for (const std::string& word : command) {
+    // The compiler may follow a wrapper.
+    const bool may_be_program = !word.empty() && !word.starts_with('-');
+    inputs += word + '\0' + version_of(word) + '\0' + (may_be_program ? version_of(find_program(word)) : "") + '\0';
   }
-  mark_as_used(entry);
-  evict_least_recently_used(folder);
-  return entry;
+  return key_of_bytes(inputs);
+}
+
+Cache::Cache() : folder_(cache_folder() / "") {}
+
+std::string Cache::program_path(const std::string& key) const {
+  return fmt::format("{}{}{}", folder_, kProgramPrefix, key);
+}
+
+std::string Cache::object_path(const std::string& key) const {
+  return fmt::format("{}{}{}.o", folder_, kObjectPrefix, key);
+}
+
+bool Cache::has(const std::string& path) { return utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0; }
+
+bool Cache::store(const std::string& path, std::string_view bytes, std::string& error, FileMode mode) {
+  make_writable_folder(fs::path(path).parent_path());
+  return write_file(path, bytes, error, mode) && has(path);
+}
+
+void Cache::trim() const {
+  const std::string stamp = folder_ + std::string(kTrimStamp);
+  std::error_code missing;
+  const fs::file_time_type last = fs::last_write_time(stamp, missing);
+  if (!missing && std::chrono::abs(fs::file_time_type::clock::now() - last) < kGracePeriod) return;
+  std::string ignored;
+  store(stamp, "", ignored, FileMode::kText);
+  evict_least_recently_used(folder_);
 }
 
 }  // namespace mic::driver

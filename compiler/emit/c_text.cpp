@@ -9,10 +9,6 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool is_word_letter(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
-}
-
 // The name of the changeable variable that the line defines at file scope; else empty.
 std::string_view state_defined_by(std::string_view line) {
   if (!line.starts_with("static ") || line.starts_with("static MI_THREAD_LOCAL")) return {};
@@ -33,18 +29,23 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+size_t token_end(std::string_view code, size_t start) {
+  size_t at = start + 1;
+  if (is_word_letter(code[start])) {
+    while (at < code.size() && is_word_letter(code[at])) at++;
+  } else if (code[start] == '"' || code[start] == '\'') {
+    while (at < code.size() && code[at] != code[start]) at += code[at] == '\\' ? 2 : 1;
+    at++;
+  } else if (code[start] == '/' && code.substr(at).starts_with('*')) {
+    at = std::min(code.find("*/", at), code.size()) + 2;
+  }
+  return std::min(at, code.size());
+}
+
 void for_each_word(std::string_view code, Callback<void(std::string_view, size_t)> visit) {
-  for (size_t at = 0; at < code.size();) {
-    const size_t start = at++;
-    if (code[start] == '"' || code[start] == '\'') {
-      while (at < code.size() && code[at] != code[start]) at += code[at] == '\\' ? 2 : 1;
-      at++;
-    } else if (code[start] == '/' && code.substr(at).starts_with('*')) {
-      at = std::min(code.find("*/", at), code.size()) + 2;
-    } else if (is_word_letter(code[start])) {
-      while (at < code.size() && is_word_letter(code[at])) at++;
-      visit(code.substr(start, at - start), start);
-    }
+  for (size_t start = 0, end = 0; start < code.size(); start = end) {
+    end = code[start] == ' ' ? start + 1 : token_end(code, start);
+    if (is_word_letter(code[start])) visit(code.substr(start, end - start), start);
   }
 }
 

@@ -10,6 +10,11 @@
 namespace mic::emit {
 
 std::string_view take_line(std::string_view& text);
+inline bool is_word_letter(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
+}
+// Just after the word, literal, comment or single mark that starts at `start`.
+size_t token_end(std::string_view code, size_t start);
 // Each identifier outside comments and literals, with where it starts.
 void for_each_word(std::string_view code, Callback<void(std::string_view, size_t)> visit);
 // `rename` gives a word's new spelling, or nothing to keep it.

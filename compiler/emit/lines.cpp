@@ -1,5 +1,6 @@
 // A panic names its line as a count from the start of its function, and each function's start is a count from the one
 // before. So an edit moves one number, and not every one below it. The files' lines are numbered in one run.
+#include "emit/split.h"
 #include "emit/unit.h"
 
 namespace mic::emit {
@@ -45,8 +46,7 @@ void Unit::write_lines(bool needs_files) {
     const uint32_t line_count = checked.sources.line_at(file.base + static_cast<uint32_t>(file.text.size()));
     next_start = fmt::format("{} + {}", last.first, line_count - last.second);
   }
-  if (!table.empty())
-    section(Section::kLines) += fmt::format("/* Where functions start, for panics. */\nenum {{\n{}\n}};\n\n", table);
+  if (!table.empty()) section(Section::kLines) += fmt::format("{}\nenum {{\n{}\n}};\n\n", kLinesComment, table);
   if (!needs_files) return;
   if (by_file.size() < 2) tests = "    (void)line;\n" + (tests.empty() ? "    return \"\";\n" : tests);
   section(Section::kLines) += fmt::format("static const char *mi_file_of(mi_Line *line) {{\n{}}}\n\n", tests);

@@ -50,13 +50,18 @@ std::string identifier_part(std::string_view text) {
   return part;
 }
 
-std::string safe_identifier(std::string_view wanted) {
-  std::string name(wanted.substr(0, kLongestName));
-  if (name.starts_with('_') || is_digit(name[0]) || name.starts_with("mi_") || name.starts_with("MI_"))
-    name.insert(0, "v");
+bool may_be_reserved(std::string_view name) {
   // A name in capitals may be a macro, and one that ends in `_t` a type.
-  const bool may_be_macro = name != "I" ? name.size() > 1 && std::ranges::none_of(name, is_lower) : true;
-  return may_be_macro || name.ends_with("_t") || is_reserved(name) ? name + '_' : name;
+  const bool may_be_macro = name == "I" || (name.size() > 1 && std::ranges::none_of(name, is_lower));
+  return may_be_macro || name.ends_with("_t") || is_reserved(name);
+}
+
+std::string safe_identifier(std::string_view wanted) {
+  const bool has_bad_start = wanted.starts_with('_') || wanted.starts_with("mi_") || wanted.starts_with("MI_") ||
+                             (!wanted.empty() && is_digit(wanted[0]));
+  std::string name(has_bad_start ? "v" : "");
+  name += wanted.substr(0, kLongestName);
+  return may_be_reserved(name) ? name + '_' : name;
 }
 
 std::string NameScope::claim(std::string_view wanted) {

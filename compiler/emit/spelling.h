@@ -8,6 +8,8 @@
 
 namespace mic::emit {
 
+// Whether a compiler or a system header may have a meaning for it, other than as a function.
+bool may_be_reserved(std::string_view name);
 // `wanted` as an identifier that no C or C++ compiler, system header or part of the runtime has a claim on.
 std::string safe_identifier(std::string_view wanted);
 // Any text, such as a file's name, as part of an identifier.

@@ -1,6 +1,8 @@
 #include "support/process.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,14 +44,39 @@ int spawn(const Command& command, int output, pid_t& child) {
   return failure;
 }
 
-std::string read_to_end(int descriptor) {
-  std::string text;
-  std::array<char, 4096> chunk;
-  while (true) {
-    const ssize_t size = read(descriptor, chunk.data(), chunk.size());
-    if (size <= 0) return text;
-    text.append(chunk.data(), size);
+struct Child {
+  pid_t id = 0;
+  int output = -1;
+  size_t number = 0;
+};
+
+std::optional<Child> start(const Command& command, size_t number, std::string& error) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    error = std::strerror(errno);
+    return std::nullopt;
   }
+  std::signal(SIGCHLD, SIG_DFL);  // If mic's parent ignored it, the child's status would be lost.
+  pid_t id = 0;
+  const int failure = spawn(command, ends[1], id);
+  close(ends[1]);
+  if (failure == 0) return Child{id, ends[0], number};
+  close(ends[0]);
+  error = std::strerror(failure);
+  return std::nullopt;
+}
+
+// Returns false at the end.
+bool read_some(int descriptor, std::string& text) {
+  std::array<char, 4096> chunk;
+  const ssize_t size = read(descriptor, chunk.data(), chunk.size());
+  if (size > 0) text.append(chunk.data(), size);
+  return size > 0;
+}
+
+size_t core_count() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 int wait_for(pid_t child) {
@@ -58,23 +85,53 @@ int wait_for(pid_t child) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+// Waits a moment for output, and takes the children that have ended out of `running`. Says whether none failed.
+bool collect(std::vector<Child>& running, std::vector<Finished>& outcomes) {
+  constexpr int kMomentMs = 250;
+  std::vector<pollfd> outputs;
+  for (const Child& child : running) outputs.push_back({.fd = child.output, .events = POLLIN});
+  poll(outputs.data(), outputs.size(), kMomentMs);
+  bool is_well = true;
+  for (size_t at = running.size(); at-- > 0;) {
+    const Child child = running[at];
+    Finished& outcome = outcomes[child.number];
+    if (outputs[at].revents == 0 || read_some(child.output, outcome.output)) continue;
+    close(child.output);
+    outcome.status = wait_for(child.id);
+    is_well = is_well && outcome.status == 0;
+    running.erase(running.begin() + static_cast<ptrdiff_t>(at));
+  }
+  return is_well;
+}
+
 }  // namespace
 
+void append(Command& command, const Command& words) { command.insert(command.end(), words.begin(), words.end()); }
+
 std::optional<Finished> run_process(const Command& command, std::string& error) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    error = std::strerror(errno);
-    return std::nullopt;
+  std::vector<Finished> outcomes = run_processes({command}, [](size_t) {}, error);
+  return outcomes.empty() ? std::nullopt : std::optional(std::move(outcomes[0]));
+}
+
+std::vector<Finished> run_processes(const std::vector<Command>& commands, Callback<void(size_t)> on_wait,
+                                    std::string& error) {
+  const size_t most = core_count();
+  std::vector<Finished> outcomes;
+  std::vector<Child> running;
+  for (bool is_well = true;;) {
+    if (is_well && outcomes.size() < commands.size() && running.size() < most) {
+      const std::optional<Child> child = start(commands[outcomes.size()], outcomes.size(), error);
+      is_well = child.has_value();
+      if (!child) continue;
+      running.push_back(*child);
+      outcomes.emplace_back();
+    } else if (running.empty()) {
+      return outcomes;
+    } else {
+      on_wait(outcomes.size() - running.size());
+      is_well = collect(running, outcomes) && is_well;
+    }
   }
-  std::signal(SIGCHLD, SIG_DFL);  // If mic's parent ignored it, the child's status would be lost.
-  pid_t child = 0;
-  const int failure = spawn(command, ends[1], child);
-  close(ends[1]);
-  std::string output = read_to_end(ends[0]);
-  close(ends[0]);
-  if (failure == 0) return Finished{wait_for(child), std::move(output)};
-  error = std::strerror(failure);
-  return std::nullopt;
 }
 
 std::string replace_process(const Command& command) {

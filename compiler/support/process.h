@@ -5,9 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "support/callback.h"
+
 namespace mic {
 
 using Command = std::vector<std::string>;
+
+void append(Command& command, const Command& words);
 
 struct Finished {
   int status = 0;      // 128 plus the signal's number if one ended it.
@@ -16,6 +20,12 @@ struct Finished {
 
 // Runs `command` with no input and waits for it. Gives nothing, and the reason in `error`, if it cannot start.
 std::optional<Finished> run_process(const Command& command, std::string& error);
+
+// Runs them in order, one for each core at a time, and gives the outcomes of those that it started. It starts no more
+// after one has failed, or could not start for the reason in `error`. A few times a second `on_wait` is told how many
+// have ended.
+std::vector<Finished> run_processes(const std::vector<Command>& commands, Callback<void(size_t)> on_wait,
+                                    std::string& error);
 
 // Turns this process into `command`. Returns only on failure, with the reason.
 std::string replace_process(const Command& command);

@@ -31,7 +31,7 @@ def test_run_passes_on_arguments_input_and_status(space: Workspace) -> None:
 def test_flags(space: Workspace) -> None:
     space.write("a.mi", HELLO)
     cc = install_logging_compiler(space)
-    space.mic("build", "a.mi", cc).require(0)
+    space.mic("build", "a.mi", cc, "--cflags=-DE").require(0)
     space.mic("build", "a.mi", cc, "--release", "--cflags", "-DA -DB", "--cflags=-DC").require(0)
     space.mic("build", "a.mi", "--release", "--opt-level", "1", env={"CC": "./logging-gcc -DD"}).require(0)
     plain, release, chosen = map(set, calls(space))
@@ -87,17 +87,17 @@ def test_concurrent_runs_share_the_cache(space: Workspace) -> None:
     with ThreadPoolExecutor(6) as pool:
         outputs = pool.map(lambda name: space.mic("run", f"{name}/main.mi").require(0).stdout, "ababab")
         assert "".join(outputs) == "a\nb\n" * 3
-    assert len(list((space.folder / ".cache").iterdir())) == 2
+    assert len(list((space.folder / ".cache").glob("mic-program-*"))) == 2
 
 
 def test_the_cache_drops_its_oldest_entries(space: Workspace) -> None:
-    entries = [space.write(f".cache/mic-program-{age}", "") for age in range(600)]
+    entries = [space.write(f".cache/mic-{kind}-{age}", "") for age in range(2050) for kind in ("program", "object")]
     foreign = space.write(".cache/notes.txt", "")
     for age, path in enumerate([*entries, foreign]):
-        os.utime(path, (1000 - age, 1000 - age))
+        os.utime(path, (9000 - age, 9000 - age))
     space.write("a.mi", HELLO)
-    space.mic("run", "a.mi").require(0)
-    assert [entry.exists() for entry in entries] == [True] * 499 + [False] * 101
+    space.mic("run", "a.mi", "--release").require(0)
+    assert [entry.exists() for entry in entries] == [True] * 3999 + [False] * 101
     assert foreign.exists()
 
 
