@@ -1,7 +1,12 @@
 /* The counted block behind a List or a large Array. A value points at the items, which follow the head; an empty one
    may have none. */
 
+/* Where int64_t is `long`, this is another type, so the C compiler knows that writing an item changes no length. */
+#if PTRDIFF_MAX == INT64_MAX
+typedef long long mi_Size;
+#else
 typedef ptrdiff_t mi_Size;
+#endif
 
 typedef struct mi_Buffer {
     mi_Count count;

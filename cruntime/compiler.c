@@ -18,6 +18,13 @@
 #define MI_NOINLINE
 #endif
 
+/* Each copy of a dispatch has its own jump, which the processor predicts on its own. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define MI_DISPATCH inline __attribute__((always_inline))
+#else
+#define MI_DISPATCH
+#endif
+
 #if defined(__GNUC__)
 #define MI_COLD __attribute__((cold))
 #else

@@ -128,7 +128,7 @@ Operand Instantiator::intrinsic(const check::Callee& callee, mir::Statement& cal
   if (name == "vacant") return program_.vacant(result);
   if (name == "zero_of") return check::has_zero(checked_, result) ? zero(result) : program_.vacant(result);
   if (name == "suspend") return this->call({instances_.suspender()}, {});
-  if (name == "hash_of") return hash(operands[0], false);
+  if (name == "hash_of") return hash(operands[0]);
   if (name == "text_of") return text(operands[0], true);
   if (name == "clone_of") {
     const check::TypeDecl* declared = check::declaration_of(checked_, result);

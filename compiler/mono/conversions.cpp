@@ -122,7 +122,7 @@ Operand Instantiator::format(std::vector<Operand> parts) {
   return compute(string_type(), {.op = Op::kFormat, .operands = std::move(parts)});
 }
 
-Operand Instantiator::hash(Operand value, bool is_inner) {
+Operand Instantiator::hash(Operand value) {
   const TypeId type = type_of(value);
   const Layout& layout = layouts_.of(type);
   if (check::is_float(type)) return call_runtime(kU64, "mi_hash_float", {convert_number(value, check::kFloatType)});
@@ -133,8 +133,6 @@ Operand Instantiator::hash(Operand value, bool is_inner) {
       known(type) == Known::kString || layout.element || known(type) == Known::kMap || known(type) == Known::kSet;
   if (is_known || check::implements(checked_, type, Known::kHashable))
     return convert_number(call_method("hash", {value}), kU64);
-  if (checked_.types[type].kind == TypeKind::kFunction && !is_inner)
-    instances_.report(kBadKey, instances_.name_of(type));
   const check::TypeDecl* declared = check::declaration_of(checked_, type);
   const bool is_struct = declared != nullptr && declared->kind == check::TypeDecl::Kind::kStruct;
   if (type == check::primitive(TypeKind::kRawPtr) || (layout.shape == Shape::kObject && !is_struct)) {

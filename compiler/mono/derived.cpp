@@ -45,7 +45,7 @@ class Deriver {
     by_case([&](uint32_t variant) {
       Operand all = program_.integer(kHashType, variant);
       for (const Place& part : parts(self_, variant)) {
-        const LocalId one = build_.compute(kHashType, {.op = Op::kHash, .operands = {build_.read(part)}, .index = 1});
+        const LocalId one = build_.compute(kHashType, {.op = Op::kHash, .operands = {build_.read(part)}});
         all = build_.compute(kHashType, {.op = Op::kCallRuntime,
                                          .operands = {all, one},
                                          .index = intern("mi_hash_combine").index,

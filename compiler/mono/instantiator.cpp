@@ -163,7 +163,7 @@ Operand Instantiator::value_of(mir::Statement& statement, TypeId type) {
     case Op::kValueOf:
       return program_.integer(check::kIntType, checked_.types[concrete(TypeId{statement.index})].value);
     case Op::kText: return text(operands[0], statement.index != 0);
-    case Op::kHash: return hash(operands[0], statement.index != 0);
+    case Op::kHash: return hash(operands[0]);
     case Op::kToIndex: return to_index(operands[0]);
     default: return compute(type, statement);
   }

@@ -38,7 +38,7 @@ class Instantiator {
   Operand zero(TypeId type);
   Operand text(Operand value, bool is_quoted);
   Operand format(std::vector<Operand> parts);
-  Operand hash(Operand value, bool is_inner);
+  Operand hash(Operand value);
 
   // operators.cpp
   Operand unary(ast::UnaryOp op, Operand value);

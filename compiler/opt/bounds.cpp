@@ -9,7 +9,8 @@ using mir::Operand;
 using End = mir::Terminator::Kind;
 
 // Keeps the work linear in a loop of thousands of lines.
-constexpr int kMostBuffers = 64;
+constexpr size_t kMostBuffers = 64;
+constexpr size_t kMostChecks = 256;
 
 // An index that is the counter, with an invariant added or subtracted if there is one.
 struct Stride {
@@ -43,6 +44,11 @@ class BoundsHoister {
       if (&block == blocks.data() || &block >= &function_.blocks[step]) continue;
       for (mir::Statement& statement : block.statements) {
         for (mir::Place& place : statement.places) visit(place, statement.span, is_quiet && is_certain);
+      }
+    }
+    for (mir::Block& block : checked_.empty() ? std::span<mir::Block>() : blocks.subspan(1)) {
+      for (mir::Statement& statement : block.statements) {
+        for (mir::Place& place : statement.places) share_checks(place);
       }
     }
   }
@@ -97,14 +103,49 @@ class BoundsHoister {
         step.is_checked = false;
         return;
       }
-      if (!may_hoist || (!stride && !loop_.is_invariant(step.position)) || !is_stable(buffer)) return;
+      if (!may_hoist || checked_.size() == kMostChecks || (!stride && !loop_.is_invariant(step.position)) ||
+          !is_stable(buffer))
+        return;
       loop_.add({.op = Op::kCheckRange,
                  .operands = stride ? range_of(*stride) : std::vector{loop_.hoist(step.position)},
                  .places = {loop_.hoist(buffer)},
                  .span = span});
       step.is_checked = false;
-      step.prechecked_by = count_.counter;
+      checked_.push_back(place.prefix(at + 1));
     }
+  }
+
+  // A check made beforehand serves every use of that index in the loop, certain or not.
+  void share_checks(mir::Place& place) const {
+    const auto is_same_step = [&](const mir::Step& first, const mir::Step& second) {
+      return first.kind == second.kind && first.field == second.field && first.owner == second.owner &&
+             is_same_value(first.position, second.position);
+    };
+    for (const mir::Place& checked : checked_) {
+      const size_t count = checked.steps.size();
+      if (checked.root != place.root || count > place.steps.size() ||
+          !std::ranges::equal(checked.steps, std::span(place.steps).first(count), is_same_step)) {
+        continue;
+      }
+      place.steps[count - 1].is_checked = false;
+      place.steps[count - 1].prechecked_by = count_.counter;
+    }
+  }
+
+  bool is_same_value(Operand first, Operand second) const {
+    if (first == second) return true;
+    const mir::Constant* left = context_.program.constant(first);
+    const mir::Constant* right = context_.program.constant(second);
+    if (left != nullptr && right != nullptr) {
+      return left->kind == mir::Constant::Kind::kInteger && left->type == right->type &&
+             left->integer == right->integer;
+    }
+    const mir::Statement* one = loop_.definition(first);
+    const mir::Statement* other = loop_.definition(second);
+    return one != nullptr && other != nullptr && one->op == other->op && one->index == other->index &&
+           one->places == other->places && function_.locals[one->result].type == function_.locals[other->result].type &&
+           std::ranges::equal(one->operands, other->operands,
+                              [&](Operand a, Operand b) { return is_same_value(a, b); });
   }
 
   // The first and the last index.
@@ -158,6 +199,7 @@ class BoundsHoister {
   const std::vector<const mir::Statement*>& sources_;
   const std::vector<mir::Usage>& usage_;
   std::vector<std::pair<mir::Place, bool>> stability_;
+  std::vector<mir::Place> checked_;
 };
 
 }  // namespace

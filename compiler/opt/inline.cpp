@@ -12,15 +12,20 @@ using Role = mir::Function::Role;
 
 constexpr size_t kMostStatements = 3;
 
+bool is_probe(const mir::Function& function) { return text_of(function.name) == "probe"; }
+
 bool is_worth_inlining(const mir::Program& program, const mir::Function& caller, const mir::Function& callee,
                        const mir::Statement& call) {
   const mir::Block& body = callee.blocks.values()[0];
   if (&callee == &caller || callee.blocks.size() > 1 || body.end.kind != mir::Terminator::Kind::kReturn) return false;
   if (mir::switches_tasks(program, callee)) return false;
   if (callee.role == Role::kThunk || callee.role == Role::kDispatcher) return true;
-  // Map's methods keep their `probe` in sight, for share_probes().
-  const auto is_probe = [&](const mir::Function& function) { return text_of(function.name) == "probe"; };
-  if (is_probe(callee) || callee.is_users || callee.role == Role::kCatcher) return false;
+  // Map's methods stay whole, with their `probe` in sight, for share_probes().
+  const auto calls_probe = [&](const mir::Statement& one) {
+    return one.callee() && is_probe(program.functions[one.callee()]);
+  };
+  if (is_probe(callee) || (caller.is_users && std::ranges::any_of(body.statements, calls_probe))) return false;
+  if (callee.is_users || callee.role == Role::kCatcher) return false;
   // The library's own code may grow more than the user's, which has to stay readable.
   if (body.statements.size() > (caller.is_users ? kMostStatements : 3 * kMostStatements)) return false;
   // A place is worked out once for a call, and nothing else can reach it meanwhile.

@@ -118,7 +118,7 @@ Operand Loop::hoist(Operand invariant) {
     if (value->kind != mir::Constant::Kind::kInteger || value->name) return invariant;
     return constants_.try_emplace({value->type, value->integer}, invariant).first->second;
   }
-  if (!is_set(invariant)) return invariant;
+  if (definition(invariant) == nullptr) return invariant;
   mir::Statement copy = *definition(invariant);
   for (Operand& part : copy.operands) part = hoist(part);
   return copy.op == Op::kCopy ? copy.operands[0] : compute_once(std::move(copy));

@@ -18,7 +18,7 @@ class CostFinder {
   explicit CostFinder(const Context& context)
       : context_(context), program_(context.program), allocates_(program_.functions.size()) {}
 
-  std::string run() {
+  std::string run(const Cycles& cycles) {
     const std::vector<mir::FunctionId> order = mir::callees_first(program_);
     for (bool changed = true; changed;) {
       changed = false;
@@ -34,6 +34,11 @@ class CostFinder {
     for (const mir::FunctionId id : order) {
       function_ = &program_.functions[id];
       if (function_->is_users) visit_loops();
+    }
+    for (const CycleStore& store : cycles.stores) {
+      function_ = &program_.functions[store.function];
+      add({.span = store.span},
+          fmt::format("collector: this store into a {} can close a cycle", name_of(store.holder)));
     }
     std::string text;
     for (const auto& [path, line, cost] : costs_) text += fmt::format("{}:{}: {}\n", path, line, cost);
@@ -131,8 +136,9 @@ class CostFinder {
   }
 
   void add(const mir::Statement& statement, std::string cost) {
-    const Position where =
-        program_.checked.sources.position_at((statement.span ? statement.span : function_->span).begin);
+    const Span span = statement.span ? statement.span : function_->span;
+    if (!span) return;
+    const Position where = program_.checked.sources.position_at(span.begin);
     costs_.emplace(program_.checked.sources[where.file].path, where.line, std::move(cost));
   }
 
@@ -145,6 +151,6 @@ class CostFinder {
 
 }  // namespace
 
-std::string explain_costs(const Context& context) { return CostFinder(context).run(); }
+std::string explain_costs(const Context& context, const Cycles& cycles) { return CostFinder(context).run(cycles); }
 
 }  // namespace mic::rc

@@ -1,0 +1,77 @@
+"""What programs allocate, copy and count, measured by a host allocator that counts its calls."""
+
+import re
+
+from ..runner.workspace import Workspace
+
+COUNTING_HOST = """
+#include <stdint.h>
+#include <stdlib.h>
+static int64_t count;
+void *mi_host_alloc(size_t size) { count++; return malloc(size); }
+int64_t allocations(void) { return count; }
+"""
+
+
+def allocations(space: Workspace, declarations: str, set_up: list[str], measured: list[str]) -> int:
+    lines = [*set_up, "let before = allocations()", *measured, "let after = allocations()"]
+    body = "".join(f"    {line}\n" for line in [*lines, 'println(f"{after - before}")'])
+    space.write("main.mi", f"runtime fn allocations() int\n{declarations}\nfn main()\n{body}")
+    space.write("host.c", COUNTING_HOST)
+    # A sanitized build has no pools, so every block comes from the host.
+    space.mic("build", "main.mi", "host.c", "--sanitize", "--verify").require(0)
+    return int(space.run("./main").require(0).stdout)
+
+
+def test_inserting_into_a_unique_tree_allocates_one_cell(space: Workspace) -> None:
+    tree = """
+enum Tree
+    Leaf
+    Node(Tree, int, Tree)
+
+fn insert(tree Tree, key int) Tree
+    match tree
+        Tree.Leaf: Tree.Node(Tree.Leaf, key, Tree.Leaf)
+        Tree.Node(left, here, right)
+            if key < here: return Tree.Node(insert(left, key), here, right)
+            return Tree.Node(left, here, insert(right, key))
+"""
+    set_up = ["var tree = Tree.Leaf", "for n in 0..100: tree = insert(tree, n * 37 % 100)"]
+    assert allocations(space, tree, set_up, ["for n in 0..50: tree = insert(tree, n)"]) == 50
+
+
+def test_updating_along_a_path_copies_nothing(space: Workspace) -> None:
+    types = "struct Cell: c int, name String\nstruct Row: b [Cell]\n"
+    set_up = ["var a = Row([])", 'for n in 0..100: a.b.push(Cell(n, f"{n}"))']
+    assert allocations(space, types, set_up, ["for i in 0..1000: a.b[i % 100].c += i"]) == 0
+
+
+def test_chains_closures_and_local_objects_allocate_nothing(space: Workspace) -> None:
+    counter = "class Counter\n    var count int\n    fn add(n int)\n        self.count += n\n"
+    set_up = ["var items [int] = []", "for n in 0..100: items.push(n)"]
+    measured = [
+        "for k in 0..10",
+        "    let counter = Counter()",
+        "    counter.add(items.map(fn(n int) int: n * k).count_where(fn(n int) bool: n > k))",
+    ]
+    assert allocations(space, counter, set_up, measured) == 0
+
+
+def test_reading_strings_does_no_counting(space: Workspace) -> None:
+    space.write(
+        "main.mi",
+        """
+class Book
+    var words [String]
+    fn longest() int
+        var most = 0
+        for word in self.words
+            if word.size() > most: most = word.size()
+        return most
+
+println(f"{Book('a bb'.split(' ')).longest()}")
+""",
+    )
+    text = space.mic("--emit-c", "main.mi", "-o", "-").require(0).stdout
+    body = re.search(r"^static int64_t Book_longest\(.*\{\n(.*\n)*?\}", text, re.M)
+    assert body and "for (" in body[0] and not re.search("inc_ref|dec_ref|share", body[0])
