@@ -126,6 +126,49 @@ static uint64_t mi_string_hash(mi_String text) {
     return hash;
 }
 
+/* Only the high half counts, so two products of 32 bits do. */
+/* when lean */
+static inline uint64_t mi_mix_hash(uint64_t hash) {
+    const uint32_t product = (uint32_t)(hash ^ hash >> 32) * UINT32_C(0x9E3779B1);
+    return (uint64_t)(uint32_t)((product ^ product >> 16) * UINT32_C(0x9E3779B1)) << 32;
+}
+
+/* when lean */
+static bool mi_string_has_at(mi_String text, size_t offset, mi_String part) {
+    for (size_t i = 0; i < part.size; i++) {
+        if (text.bytes[offset + i] != part.bytes[i]) return false;
+    }
+    return true;
+}
+
+/* One routine for every kind of item, in the machine's own words. `capacity` is small enough to double. */
+/* needs <string.h> */
+static MI_NOINLINE void *mi_buffer_move(void *items, size_t length, size_t capacity, size_t item_size, const char *type) {
+    const bool is_unique = items != NULL && mi_buffer_of(items)->count == 1;
+    const size_t before = is_unique ? (size_t)mi_buffer_of(items)->capacity : length;
+    mi_Buffer *buffer;
+    capacity = capacity <= before ? before : capacity < 2 * before ? 2 * before : capacity;
+    buffer = (mi_Buffer *)mi_alloc(sizeof *buffer + capacity * item_size, type);
+    buffer->count = 1;
+    buffer->capacity = (mi_Size)capacity;
+    if (items == NULL) return buffer + 1;
+    memcpy(buffer + 1, items, length * item_size);
+    if (mi_buffer_dec_ref(items)) mi_buffer_free(items, item_size);
+    return buffer + 1;
+}
+
+/* A macro, so that the division is by a constant. */
+#define mi_buffer_limit(capacity, item_size) \
+    ((uint64_t)(capacity) > PTRDIFF_MAX / 2 / (item_size) ? mi_out_of_memory() : (void)0)
+
+/* when freestanding */
+#define mi_buffer_grow(items, length, capacity, item_size, type) \
+    (mi_buffer_limit(capacity, item_size), \
+        mi_buffer_move(items, (size_t)(length), (size_t)(capacity), item_size, type))
+
+/* when freestanding */
+#define mi_buffer_new(capacity, item_size, type) mi_buffer_grow(NULL, 0, capacity, item_size, type)
+
 /* when lean */
 static int64_t mi_string_find(mi_String text, mi_String needle, int64_t start) {
     for (size_t offset = (size_t)start; offset + needle.size <= text.size; offset++) {

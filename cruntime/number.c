@@ -49,6 +49,12 @@ static inline mi_u128 mi_divide_mixed_128(mi_u128 a, mi_u128 b, bool is_a_signed
     return gives_remainder ? a % (0 - b) : 0 - a / (0 - b);
 }
 
+/* Spreads every bit of `hash` over the high half. One product alone clusters keys that have certain strides. */
+static inline uint64_t mi_mix_hash(uint64_t hash) {
+    const uint64_t product = hash * UINT64_C(0x9E3779B97F4A7C15);
+    return (product ^ product >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+}
+
 static inline uint64_t mi_hash_combine(uint64_t so_far, uint64_t next) {
     so_far = (so_far ^ so_far >> 29) * UINT64_C(0xBF58476D1CE4E5B9) + 1;
     return (so_far ^ so_far >> 32) + next;

@@ -45,7 +45,7 @@ static inline bool mi_string_is_ascii(mi_String text) { return (text.owner & 1) 
 static inline bool mi_string_has_block(mi_String text) { return text.owner > 1; }
 
 static inline mi_StringBlock *mi_string_block(mi_String text) {
-    return (mi_StringBlock *)((uintptr_t)text.bytes - (text.owner >> 1));
+    return (mi_StringBlock *)((uintptr_t)text.bytes - (size_t)(text.owner >> 1));
 }
 
 static inline void mi_string_inc_ref(mi_String text) {
@@ -92,7 +92,7 @@ static inline size_t mi_string_block_size(uint64_t capacity) {
 }
 
 static inline mi_StringCursor *mi_block_cursor(mi_StringBlock *block) {
-    return (mi_StringCursor *)((uintptr_t)block + block->size);
+    return (mi_StringCursor *)((uintptr_t)block + (size_t)block->size);
 }
 
 static inline void mi_block_forget(mi_StringBlock *block) {
@@ -124,7 +124,7 @@ static inline size_t mi_string_room(mi_String text) {
 }
 
 /* Where added bytes go. The string must have room. */
-static inline char *mi_string_end(mi_String text) { return (char *)((uintptr_t)text.bytes + text.size); }
+static inline char *mi_string_end(mi_String text) { return (char *)((uintptr_t)text.bytes + (size_t)text.size); }
 
 /* The same text with room for `extra` more bytes. Takes over `text`. Growth is geometric. */
 static MI_NOINLINE mi_String mi_string_grown(mi_String text, uint64_t extra) {

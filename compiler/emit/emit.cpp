@@ -37,6 +37,7 @@ class FileWriter {
 
   Files write() {
     reserve_public_names();
+    if (platform().is_freestanding) unit_.needs.emplace(opt::Context{program_, unit_.layouts});
     unit_.names.reserve("fmod");
     unit_.names.reserve("fmodf");
     unit_.names.reserve("catcher");
@@ -92,14 +93,16 @@ class FileWriter {
   void add_platform_runtime() {
     if (platform().has_arena) runtime_.add_needs_of("mi_arena_init mi_arena_high_water");
     if (!platform().is_freestanding) return;
-    const auto is_double = [](const mir::Local& local) {
-      return check::is_float(local.type) && check::bit_width(local.type) == 64;
-    };
-    const auto has_double = [&](mir::FunctionId id) {
-      return std::ranges::any_of(program_.functions[id].locals.values(), is_double);
-    };
-    if (runtime_.has("mi_float_bits") || std::ranges::any_of(unit_.written, has_double))
-      runtime_.add_needs_of("MI_HAS_DOUBLE");
+    bool has_double = runtime_.has("mi_float_bits");
+    for (const mir::FunctionId id : unit_.written) {
+      const mir::Function& function = program_.functions[id];
+      const auto note = [&](mir::Operand value) {
+        const TypeId type = program_.type_of(function, value);
+        has_double |= check::is_float(type) && check::bit_width(type) == 64;
+      };
+      mir::for_each_statement(function, [&](const mir::Statement& one) { mir::for_each_operand(one, note); });
+    }
+    if (has_double) runtime_.add_needs_of("MI_HAS_DOUBLE");
   }
 
   std::map<std::string, std::string> miri_names() {

@@ -94,14 +94,13 @@ Library::Entry Library::describe(const mir::Export& exported) {
 }
 
 bool Library::suits_interrupts(const mir::Export& exported) {
-  if (!unit_.checked.platform.is_freestanding || options_.catch_panics) return false;
-  if (!needs_) needs_.emplace(opt::Context{unit_.program, unit_.layouts});
+  if (!unit_.needs || options_.catch_panics) return false;
   const mir::Function& function = unit_.program.functions[exported.instance];
   // The wrapper copies such values in and out.
   bool converts = unit_.layouts.of(function.result).is_managed;
   for (const mir::LocalId id : function.parameters()) converts |= unit_.layouts.of(function.locals[id].type).is_managed;
   if (converts && unit_.checked.platform.has_heap) return false;
-  return (needs_->of(exported.instance) & (Needs::kAllocation | Needs::kCounts)) == 0;
+  return (unit_.needs->of(exported.instance) & (Needs::kAllocation | Needs::kCounts)) == 0;
 }
 
 bool Library::needs_wrapper(const mir::Export& exported) {

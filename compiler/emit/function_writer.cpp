@@ -75,10 +75,12 @@ c::Block FunctionWriter::sequence(mir::BlockId first, mir::BlockId stop) {
 // An inc_ref goes into the expression that reads the value or hands it on, where there is one.
 void FunctionWriter::add_statements(const mir::Block& block) {
   const std::vector<mir::Statement>& statements = block.statements;
+  uint32_t noted_line = 0;
   for (size_t at = 0; at < statements.size(); at++) {
     const mir::Statement& statement = statements[at];
     span_ = statement.span;
     if (steps_) steps_->before(*block_, statement);
+    if (unit_.needs && function_.is_users) note_allocation(statement, noted_line);
     const bool is_retained =
         statement.op == Op::kRead && at + 1 < statements.size() && statements[at + 1].op == Op::kIncRef &&
         statements[at + 1].operands[0] == statement.result && !function_.locals[statement.result].is_view;
@@ -112,6 +114,15 @@ void FunctionWriter::add_retains_apart_from(const mir::Statement* next) {
       pending_retains_.push_back(local);
     }
   }
+}
+
+// One store tells a panic for want of memory its line, in less flash than an argument through every call would take.
+void FunctionWriter::note_allocation(const mir::Statement& statement, uint32_t& noted_line) {
+  const uint32_t source_line = span_ ? unit_.checked.sources.line_at(span_.begin) : 0;
+  if ((unit_.needs->of(id_, statement) & Needs::kAllocation) != 0 &&
+      std::exchange(noted_line, source_line) != source_line)
+    block_->push_back(tree_.assign(tree_.atom("mi_allocating_at"), line()));
+  if (statement.callee() && unit_.needs->notes_lines(statement.callee())) noted_line = 0;
 }
 
 void FunctionWriter::add_call(std::string name, std::vector<c::Expr*> arguments) {

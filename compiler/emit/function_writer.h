@@ -32,6 +32,7 @@ class FunctionWriter {
   c::Block sequence(mir::BlockId first, mir::BlockId stop);
   void add_statements(const mir::Block& block);
   void add_retains_apart_from(const mir::Statement* next);
+  void note_allocation(const mir::Statement& statement, uint32_t& noted_line);
   void add_end(const mir::Terminator& end, mir::BlockId stop);
   void add_return(mir::Operand result);
   void add_switch(const mir::Terminator& end);
@@ -53,7 +54,7 @@ class FunctionWriter {
   c::Expr* call(const mir::Statement& statement);
   c::Expr* host_call(const mir::Statement& statement);
   c::Expr* runtime_call(const mir::Statement& statement);
-  c::Expr* format(const mir::Statement& statement);
+  c::Expr* format(const mir::Statement& statement, std::string function = "mi_format");
   std::vector<c::Expr*> given_operands(const mir::Statement& statement);
 
   // expressions.cpp

@@ -1,10 +1,8 @@
 // What makes a file a library: its exported functions, and the header that declares them.
 #pragma once
 
-#include <optional>
-
 #include "emit/boundary.h"
-#include "emit/needs.h"
+#include "emit/runtime.h"
 
 namespace mic::emit {
 
@@ -57,7 +55,6 @@ class Library {
   Unit& unit_;
   const Options& options_;
   Boundary boundary_;
-  std::optional<Needs> needs_;  // Only if freestanding.
   bool has_state_;
   bool has_variables_ = false;  // The runtime's or the program's.
   std::vector<Entry> entries_;  // One for each export.

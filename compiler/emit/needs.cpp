@@ -60,6 +60,9 @@ Needs::Needs(const opt::Context& context)
   }
   whole_ = spread(own, calls);
   library_ = spread(own, library_calls);
+  for (const FunctionId id : program.functions.ids())
+    notes_lines_.push_back(program.functions[id].is_users && (library_[id.index] & kAllocation) != 0);
+  mark_predecessors(calls, notes_lines_);
 }
 
 Needs::Set Needs::of(FunctionId function, const mir::Statement& statement) {
@@ -85,8 +88,10 @@ Needs::Set Needs::of_own(const mir::Function& function, const mir::Statement& st
     return context_.layouts.of(context_.program.type_of(function, value));
   };
   const auto allocation_if = [](bool allocates) { return allocates ? kAllocation : Set{0}; };
+  if (statement.result && function.locals[statement.result].on_stack) return 0;
   switch (statement.op) {
     case Op::kNew:
+    case Op::kReuse:
     case Op::kFormat:
     case Op::kConcat:
     case Op::kUnshare: return kAllocation;
@@ -97,6 +102,8 @@ Needs::Set Needs::of_own(const mir::Function& function, const mir::Statement& st
     case Op::kBuffer:
       return allocation_if(statement.buffer_op() == mir::BufferOp::kPush ||
                            statement.buffer_op() == mir::BufferOp::kReserve);
+    case Op::kOpen:
+    case Op::kFreeCell:
     case Op::kIncRef:
     case Op::kDecRef: return counts_;
     case Op::kWrite: return layout(statement.places[0]).is_managed ? counts_ : 0;

@@ -23,6 +23,8 @@ class Needs {
 
   // With all that the function calls.
   Set of(mir::FunctionId function) const { return whole_[function.index]; }
+  // Whether a call of the function can run code of the user's that allocates.
+  bool notes_lines(mir::FunctionId function) const { return notes_lines_[function.index]; }
   // With the library code that the statement calls, but not the user's, which answers for itself.
   Set of(mir::FunctionId function, const mir::Statement& statement);
 
@@ -37,6 +39,7 @@ class Needs {
   Components components_;
   std::vector<Set> whole_;
   std::vector<Set> library_;
+  std::vector<bool> notes_lines_;
 };
 
 }  // namespace mic::emit

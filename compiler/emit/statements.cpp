@@ -3,6 +3,7 @@
 
 #include "emit/boundary.h"
 #include "emit/function_writer.h"
+#include "opt/direct_text.h"
 
 namespace mic::emit {
 namespace {
@@ -116,7 +117,7 @@ void FunctionWriter::add_buffer_operation(const mir::Statement& statement) {
   switch (statement.buffer_op()) {
     case BufferOp::kCapacity: {
       c::Expr* capacity = tree_.call("mi_buffer_capacity", {tree_.member(buffer, "items")}, c::kReads);
-      return add_result(statement, capacity);
+      return add_result(statement, check::bit_width(check::kIntType) < 64 ? tree_.cast("int32_t", capacity) : capacity);
     }
     case BufferOp::kSetLength:
       return block_->push_back(tree_.assign(tree_.member(buffer, "length"), tree_.cast("mi_Size", arguments[0])));
@@ -240,6 +241,7 @@ c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {
 
 c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   const std::string name(text_of(NameId{statement.index}));
+  if (!statement.is_foreign && (name == opt::kPrintFormat || name == opt::kPanicFormat)) return format(statement, name);
   std::vector<c::Expr*> arguments;
   std::vector<std::string> parameters;
   for (const mir::Operand argument : statement.operands) {
@@ -260,11 +262,15 @@ c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   } else if (!name.starts_with("mi_")) {
     unit_.headers.insert("<math.h>");
   }
-  return tree_.call(name, std::move(arguments),
-                    statement.is_pure ? c::kReads | (statement.takes_line ? c::kPanics : 0) : c::kWrites);
+  c::Expr* call = tree_.call(name, std::move(arguments),
+                             statement.is_pure ? c::kReads | (statement.takes_line ? c::kPanics : 0) : c::kWrites);
+  // The runtime's integers have 64 bits whatever `int` has.
+  const bool is_narrowed =
+      statement.result && type_of(statement.result) == check::kIntType && check::bit_width(check::kIntType) < 64;
+  return is_narrowed && !statement.is_foreign ? tree_.cast("int32_t", call) : call;
 }
 
-c::Expr* FunctionWriter::format(const mir::Statement& statement) {
+c::Expr* FunctionWriter::format(const mir::Statement& statement, std::string function) {
   std::string pattern;
   std::vector<c::Expr*> arguments{nullptr};
   bool has_floats = false;
@@ -290,7 +296,9 @@ c::Expr* FunctionWriter::format(const mir::Statement& statement) {
     arguments.push_back(value);
   }
   arguments[0] = tree_.atom(string_literal(pattern));
-  return tree_.call(has_floats ? "mi_format_floats" : "mi_format", std::move(arguments), c::kReads);
+  if (statement.takes_line) arguments.insert(arguments.begin(), line());
+  if (has_floats) function += "_floats";
+  return tree_.call(std::move(function), std::move(arguments), statement.op == Op::kFormat ? c::kReads : c::kWrites);
 }
 
 }  // namespace mic::emit

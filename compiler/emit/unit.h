@@ -2,11 +2,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include "check/relations.h"
 #include "emit/emit.h"
 #include "emit/frames.h"
+#include "emit/needs.h"
 #include "emit/spelling.h"
 #include "support/callback.h"
 #include "support/diagnostics.h"
@@ -153,6 +155,7 @@ class Unit {
   const rc::Cycles& cycles;
   std::string prefix;
   Boundary* boundary = nullptr;  // Of a library.
+  std::optional<Needs> needs;    // Only if freestanding.
   NameScope names;
   Frames frames{*this};
   std::set<std::string_view> headers;

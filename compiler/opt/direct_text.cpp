@@ -100,6 +100,7 @@ class TextPasser {
       replacements_[maker];
       for (const Operand part : maker->operands) add_pieces(part, maker);
     } else if (is_for_panic_ && callee == "String.quoted") {
+      replacements_[maker];
       add_value(text("\""));
       add_pieces(maker->operands[0], maker);
       add_value(text("\""));

@@ -40,7 +40,7 @@ BOARDS = {
     "m4": cortex_m("-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16", "mps2-an386", "4M", "4M", "256K"),
     "rv32": Board(
         "riscv64-unknown-elf-gcc",
-        "-march=rv32imac -mabi=ilp32 -nostdlib -lgcc",
+        "-march=rv32imac -mabi=ilp32 -nostdlib -Wl,--no-warn-rwx-segments -lgcc",
         "rv32.c",
         f"qemu-system-riscv32 -M virt -bios none {QEMU} -serial stdio -kernel",
         has_malloc=False,
