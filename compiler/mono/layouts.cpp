@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/relations.h"
+#include "support/graph.h"
 
 namespace mic::mono {
 namespace {
@@ -27,6 +28,27 @@ bool reaches(TypeId start, const Next& next, const Goal& is_goal) {
     for (const TypeId part : next(type)) pending.push_back(part);
   }
   return false;
+}
+
+// The types that `start` leads to, itself first, and who holds whom among them. Those in `settled` lead nowhere.
+struct Holdings {
+  std::vector<TypeId> types;
+  Graph graph;
+};
+
+Holdings holdings_from(Layouts& layouts, TypeId start, const HashMap<TypeId, bool>& settled) {
+  Holdings found{{start}};
+  HashMap<TypeId, uint32_t> nodes{{start, 0}};
+  for (size_t at = 0; at < found.types.size(); at++) {
+    std::vector<uint32_t>& edges = found.graph.emplace_back();
+    if (settled.contains(found.types[at])) continue;
+    for (const TypeId held : layouts.held_types(found.types[at])) {
+      const auto [node, is_new] = nodes.try_emplace(held, static_cast<uint32_t>(found.types.size()));
+      if (is_new) found.types.push_back(held);
+      edges.push_back(node->second);
+    }
+  }
+  return found;
 }
 
 std::vector<TypeId> parts_of(const Layout& layout) {
@@ -207,14 +229,21 @@ bool Layouts::runs_drop(TypeId type) {
     while (one && !drop_of(one)) one = of(one).parent;
     return static_cast<bool>(one);
   };
-  const bool runs = has_drop(type) || reaches(type, [&](TypeId from) { return held_types(from); }, has_drop);
-  return runs_drop_[type] = runs;
+  // Settling all that it holds at once keeps a long chain of types linear.
+  const auto [types, graph] = holdings_from(*this, type, runs_drop_);
+  std::vector<bool> runs;
+  for (const TypeId one : types) runs.push_back(runs_drop_.contains(one) ? runs_drop_.at(one) : has_drop(one));
+  mark_predecessors(graph, runs);
+  for (size_t at = 0; at < types.size(); at++) runs_drop_[types[at]] = runs[at];
+  return runs[0];
 }
 
 bool Layouts::is_recursive(TypeId type) {
   if (const auto found = is_recursive_.find(type); found != is_recursive_.end()) return found->second;
-  const auto next = [&](TypeId from) { return held_types(from); };
-  return is_recursive_[type] = reaches(type, next, [&](TypeId part) { return part == type; });
+  const auto [types, graph] = holdings_from(*this, type, is_recursive_);
+  const Components components = find_components(graph);
+  for (uint32_t at = 0; at < types.size(); at++) is_recursive_.try_emplace(types[at], components.is_on_cycle(at));
+  return components.is_on_cycle(0);
 }
 
 }  // namespace mic::mono

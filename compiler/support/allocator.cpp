@@ -1,5 +1,6 @@
 // Replaces `new` and `delete`. mic makes millions of small vectors and strings on one thread, and with malloc a third
 // of its time went to them and to the page faults behind them. Sanitizers keep their own allocator.
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -40,17 +41,19 @@ size_t region_size;
 size_t used_size;
 bool has_asked_for_region;
 
+size_t bytes_to_huge_page(void* from) { return -reinterpret_cast<uintptr_t>(from) % kHugePageSize; }
+
 // Under `ulimit -v` the region must leave room for the stack and for large blocks.
 void reserve_region() {
   has_asked_for_region = true;
+  mallopt(M_MMAP_THRESHOLD, kHugePageSize / 2);  // Or the old copies of a growing text would stay in memory.
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &address_space);
   const size_t size = std::min<rlim_t>(kLargestRegion, address_space.rlim_cur / 4) / kHugePageSize * kHugePageSize;
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) return;
   madvise(start, size, MADV_HUGEPAGE);
-  const size_t skipped = -reinterpret_cast<uintptr_t>(start) % kHugePageSize;
-  region = static_cast<char*>(start) + skipped;
+  region = static_cast<char*>(start) + bytes_to_huge_page(start);
   region_size = size - kHugePageSize;
 }
 
@@ -72,8 +75,13 @@ bool add_page(size_t pool) {
     pool.fresh_bytes -= grains * kGrain;
     return pool.fresh - grains * kGrain;
   }
-  if (void* block = std::malloc(std::max(size, kGrain))) return block;
-  throw std::bad_alloc();
+  char* block = static_cast<char*>(std::malloc(std::max(size, kGrain)));
+  if (block == nullptr) throw std::bad_alloc();
+  if (size >= 2 * kHugePageSize) {
+    const size_t skipped = bytes_to_huge_page(block);
+    madvise(block + skipped, (size - skipped) / kHugePageSize * kHugePageSize, MADV_HUGEPAGE);
+  }
+  return block;
 }
 
 }  // namespace
