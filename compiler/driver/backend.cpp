@@ -3,10 +3,13 @@
 #include <optional>
 
 #include "emit/emit.h"
+#include "emit/errors.h"
+#include "emit/limits.h"
 #include "mir/print.h"
 #include "mir/verify.h"
 #include "mir/walk.h"
 #include "mono/mono.h"
+#include "opt/direct_text.h"
 #include "opt/loops.h"
 #include "rc/costs.h"
 #include "rc/cycles.h"
@@ -80,6 +83,7 @@ constexpr std::string_view kCountsStep = "counts";
 
 constexpr auto kSteps = std::to_array<Step>({
     {"mono", false, each<opt::resolve_scope_ends>},
+    {"text", false, each<opt::pass_text_directly>},
     {"constants", true, each<opt::propagate_constants>},
     {"copies", true, each<opt::propagate_copies>},
     {"dead-code", true, each<opt::remove_dead_code>},
@@ -137,6 +141,15 @@ std::vector<const Step*> chosen_steps(const BackendOptions& options) {
   return steps;
 }
 
+emit::Files emit_within_limits(const State& state, Diagnostics& diagnostics, const emit::Options& options) {
+  emit::check_limits(state.context, diagnostics);
+  if (diagnostics.has_errors()) return {};
+  emit::Files files = emit::emit_c(state.context, *state.effects, state.cycles, options);
+  if (files.allocates && !state.context.program.checked.platform.has_heap)
+    diagnostics.report({}, emit::kNeedsHeap, "a String, List or object that is passed to or from C");
+  return files;
+}
+
 std::string print_users_code(const mir::Program& program, std::vector<const mir::Function*> functions) {
   std::erase_if(functions, [](const mir::Function* function) { return !function->is_users; });
   std::ranges::stable_sort(functions, {}, [](const mir::Function* function) { return function->span.begin; });
@@ -176,12 +189,12 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
 
   mono::Layouts layouts(checked);
   timed("mono", [&] { mono::monomorphise(program, bodies, layouts, diagnostics); });
-  if (diagnostics.has_errors() || options.goal == Goal::kDiagnostics) return {};
+  if (diagnostics.has_errors() || (options.goal == Goal::kDiagnostics && !checked.platform.has_limits())) return {};
 
   State state{{program, layouts}};
   run_steps(state, chosen_steps(options), options.verify);
   const Phase phase("emit");
-  if (options.goal == Goal::kC) return emit::emit_c(state.context, *state.effects, state.cycles, options.c);
+  if (options.goal != Goal::kMir) return emit_within_limits(state, diagnostics, options.c);
   std::vector<const mir::Function*> instances;
   state.for_each_function([&](mir::FunctionId, const mir::Function& function) { instances.push_back(&function); });
   return {print_users_code(program, std::move(instances))};
