@@ -8,6 +8,80 @@ static void *mi_system_alloc(size_t size) {
     return block;
 }
 
+#define MI_HUGE_PAGE (UINT32_C(1) << 21)
+
+/* Asks for huge pages under a very large block. They spare most page faults and misses in translating addresses. */
+static void *mi_paged(void *block, size_t size) {
+    if (size < 2 * MI_HUGE_PAGE || !mi_has_malloc) return block;
+    #if defined(__linux__) && !defined(__cplusplus)
+    /* <sys/mman.h> hides both from strict C. */
+    extern int madvise(void *, size_t, int);
+    const int huge_pages = 14;
+    const uintptr_t start = (uintptr_t)block / 4096 * 4096;
+    madvise((void *)start, (uintptr_t)block + size - start, huge_pages);
+    #endif
+    return block;
+}
+
+/* A few large blocks are kept when freed. The system would take their pages back, and a program that makes the same
+   lists again and again would spend half its time in page faults. */
+enum { MI_LEAST_SPARE = 16384, MI_MOST_SPARES = 8 };
+
+#define MI_SPARE_ALLOWANCE (UINT32_C(1) << 19)
+
+static struct {
+    void *blocks[MI_MOST_SPARES]; /* The oldest first. */
+    size_t sizes[MI_MOST_SPARES];
+    size_t count, total_size;
+} mi_spares;
+
+/* Rounds a large size up by at most an eighth, so that similar requests can use the same block. */
+static size_t mi_spare_size(size_t size) {
+    size_t step = MI_LEAST_SPARE / 8;
+    if (size < MI_LEAST_SPARE || size > SIZE_MAX / 2) return size;
+    while (step <= size / 16) step *= 2;
+    return (size + step - 1) & ~(step - 1);
+}
+
+static void *mi_spare_take(size_t index) {
+    void *block = mi_spares.blocks[index];
+    mi_spares.total_size -= mi_spares.sizes[index];
+    for (mi_spares.count--; index < mi_spares.count; index++) {
+        mi_spares.blocks[index] = mi_spares.blocks[index + 1];
+        mi_spares.sizes[index] = mi_spares.sizes[index + 1];
+    }
+    return block;
+}
+
+static MI_NOINLINE void mi_spare_release_oldest(void) {
+    const size_t size = mi_spares.sizes[0];
+    mi_host_free(mi_spare_take(0), size);
+}
+
+/* Comes before each request to the system, so that spares add no more than the allowance to the peak of memory. */
+static inline void mi_spares_trim(void) {
+    while (mi_spares.total_size > MI_SPARE_ALLOWANCE) mi_spare_release_oldest();
+}
+
+static MI_NOINLINE void *mi_large_alloc(size_t size) {
+    size = mi_spare_size(size);
+    for (size_t i = size < MI_LEAST_SPARE ? 0 : mi_spares.count; i-- > 0;) {
+        if (mi_spares.sizes[i] == size) return mi_spare_take(i);
+    }
+    mi_spares_trim();
+    return mi_paged(mi_system_alloc(size), size);
+}
+
+static MI_NOINLINE void mi_large_free(void *block, size_t size) {
+    if (size < MI_LEAST_SPARE) {
+        mi_host_free(block, size);
+        return;
+    }
+    if (mi_spares.count == MI_MOST_SPARES) mi_spare_release_oldest();
+    mi_spares.blocks[mi_spares.count] = block;
+    mi_spares.total_size += mi_spares.sizes[mi_spares.count++] = mi_spare_size(size);
+}
+
 /* Small blocks come from a free list for each multiple of 8 bytes. */
 enum { MI_LARGEST_POOLED = 256, MI_POOL_REFILL = 16384 };
 
@@ -17,8 +91,27 @@ typedef struct mi_FreeBlock {
 
 static mi_FreeBlock *mi_pools[MI_LARGEST_POOLED / 8 + 1];
 
+static struct {
+    size_t total_size;
+    char *next, *end;
+} mi_pool_source;
+
+/* Once the pools are so large that a huge page more matters little, their memory is cut from huge pages. */
+static char *mi_pool_memory(void) {
+    mi_pool_source.total_size += MI_POOL_REFILL;
+    if (mi_pool_source.total_size < 3 * MI_HUGE_PAGE || !mi_has_malloc) return (char *)mi_large_alloc(MI_POOL_REFILL);
+    mi_spares_trim();
+    if (mi_pool_source.next == mi_pool_source.end) {
+        char *block = (char *)mi_large_alloc(8 * MI_HUGE_PAGE);
+        mi_pool_source.next = block + (0 - (uintptr_t)block) % MI_HUGE_PAGE;
+        mi_pool_source.end = mi_pool_source.next + 7 * MI_HUGE_PAGE;
+    }
+    mi_pool_source.next += MI_POOL_REFILL;
+    return mi_pool_source.next - MI_POOL_REFILL;
+}
+
 static MI_NOINLINE mi_FreeBlock *mi_pool_refill(size_t block_size) {
-    char *page = (char *)mi_system_alloc(MI_POOL_REFILL);
+    char *page = mi_pool_memory();
     mi_FreeBlock *first = NULL;
     for (size_t end = MI_POOL_REFILL / block_size * block_size; end > 0; end -= block_size) {
         mi_FreeBlock *block = (mi_FreeBlock *)(void *)(page + end - block_size);
@@ -32,7 +125,7 @@ static MI_NOINLINE mi_FreeBlock *mi_pool_refill(size_t block_size) {
 /* when pools */
 /* needs <string.h> */
 static inline void *mi_block_alloc(size_t size) {
-    if (size > MI_LARGEST_POOLED) return mi_system_alloc(size);
+    if (size > MI_LARGEST_POOLED) return mi_large_alloc(size);
     const size_t pool = (size + 7) / 8;
     void *block = mi_pools[pool];
     if (MI_UNLIKELY(block == NULL)) block = mi_pool_refill(pool * 8);
@@ -44,7 +137,7 @@ static inline void *mi_block_alloc(size_t size) {
 /* needs <string.h> */
 static inline void mi_block_free(void *block, size_t size) {
     if (size > MI_LARGEST_POOLED) {
-        mi_host_free(block, size);
+        mi_large_free(block, size);
     } else {
         memcpy(block, &mi_pools[(size + 7) / 8], sizeof(void *));
         mi_pools[(size + 7) / 8] = (mi_FreeBlock *)block;
@@ -70,9 +163,10 @@ static void *mi_block_realloc(void *block, size_t old_size, size_t size) {
     if (old_size <= MI_LARGEST_POOLED || size <= MI_LARGEST_POOLED || !mi_has_malloc) {
         return mi_block_move(block, old_size, size);
     }
-    block = realloc(block, size);
+    mi_spares_trim();
+    block = realloc(block, mi_spare_size(size));
     if (block == NULL) mi_out_of_memory();
-    return block;
+    return mi_paged(block, mi_spare_size(size));
 }
 
 /* unless pools */
