@@ -97,32 +97,71 @@ static inline size_t mi_count_marks(uint64_t marks) { return (size_t)(MI_EACH_BY
 
 static inline size_t mi_first_mark(uint64_t marks) { return (size_t)mi_trailing_zeros(marks) / 8; }
 
-/* Sets the high bit of each of sixteen bytes that is from `lowest` to `highest`, or is not ASCII. */
+/* Gathers the marks of eight bytes into eight bits. */
+static inline uint64_t mi_gather_marks(uint64_t marks) { return (marks >> 7) * UINT64_C(0x0102040810204080) >> 56; }
+
+/* A bit for each of one to sixteen bytes that equals `byte`. */
+static inline uint64_t mi_places_in_few(const char *bytes, size_t size, char byte) {
+    uint64_t places = mi_gather_marks(mi_mark_bytes(mi_load_word(bytes, size, 0), (uint8_t)byte));
+    if (size > 8) places |= mi_gather_marks(mi_mark_bytes(mi_load_word(bytes, size, 8), (uint8_t)byte)) << 8;
+    return places & ((UINT64_C(1) << size) - 1);
+}
+
 /* needs <string.h> */
-static inline void mi_mark_range(const char *bytes, uint8_t lowest, uint8_t highest, uint64_t marks[2]) {
-    #if defined(__GNUC__) && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+static inline uint64_t mi_places_in_16(const char *bytes, char byte) {
+    #if defined(__GNUC__) && defined(__SSE2__)
+    typedef char Sixteen __attribute__((vector_size(16)));
+    Sixteen all;
+    memcpy(&all, bytes, sizeof all);
+    return (unsigned)__builtin_ia32_pmovmskb128((Sixteen)(all == byte));
+    #else
+    return mi_places_in_few(bytes, 16, byte);
+    #endif
+}
+
+/* A bit for each of up to 64 bytes from `offset` that equals `byte`. Loads overlap near the end, to spare branches. */
+static inline uint64_t mi_places_of(const char *bytes, size_t size, size_t offset, char byte) {
+    if (size < 16) return mi_places_in_few(bytes + offset, size - offset, byte);
+    const size_t last = size - 16, start = offset < last ? offset : last;
+    uint64_t places = 0;
+    if (size - offset >= 64) {
+        for (size_t i = 0; i < 64; i += 16) places |= mi_places_in_16(bytes + offset + i, byte) << i;
+        return places;
+    }
+    for (size_t i = 0; i < 64; i += 16) {
+        const size_t at = start + i < last ? start + i : last;
+        places |= mi_places_in_16(bytes + at, byte) << (at - start);
+    }
+    return places >> (offset - start);
+}
+
+/* A bit for each of sixteen bytes that is from `lowest` to `highest`, or is not ASCII. */
+/* needs <string.h> */
+static inline uint64_t mi_places_in_range(const char *bytes, uint8_t lowest, uint8_t highest) {
+    #if defined(__GNUC__) && defined(__SSE2__)
+    typedef char Chars __attribute__((vector_size(16)));
     typedef uint8_t Sixteen __attribute__((vector_size(16)));
     Sixteen all;
     memcpy(&all, bytes, sizeof all);
     all |= (all + (uint8_t)(0x80 - lowest)) & ~(all + (uint8_t)(0x7F - highest));
-    all &= (uint8_t)0x80;
-    memcpy(marks, &all, sizeof all);
+    return (unsigned)__builtin_ia32_pmovmskb128((Chars)all);
     #else
-    for (size_t i = 0; i < 2; i++) {
-        const uint64_t word = mi_load_8(bytes + 8 * i), low = word & MI_EACH_BYTE(0x7F);
+    uint64_t places = 0;
+    for (size_t i = 0; i < 16; i += 8) {
+        const uint64_t word = mi_load_8(bytes + i), low = word & MI_EACH_BYTE(0x7F);
         const uint64_t inside = (low + MI_EACH_BYTE(0x80u - lowest)) & ~(low + MI_EACH_BYTE(0x7Fu - highest));
-        marks[i] = (inside | word) & MI_EACH_BYTE(0x80);
+        places |= mi_gather_marks((inside | word) & MI_EACH_BYTE(0x80)) << i;
     }
+    return places;
     #endif
 }
 
 /* Moves `offset` over ASCII bytes outside a range. It may stop short near the end. */
 static inline size_t mi_skip_outside(const char *bytes, size_t size, size_t offset, uint8_t lowest, uint8_t highest) {
-    for (; size - offset >= 16; offset += 16) {
-        uint64_t marks[2];
-        mi_mark_range(bytes + offset, lowest, highest, marks);
-        if ((marks[0] | marks[1]) == 0) continue;
-        return offset + mi_first_mark(marks[0]) + (mi_first_mark(marks[1]) & (0 - (size_t)(marks[0] == 0)));
+    for (; size - offset >= 64; offset += 64) {
+        uint64_t places = 0;
+        for (size_t i = 0; i < 64; i += 16) places |= mi_places_in_range(bytes + offset + i, lowest, highest) << i;
+        if (places != 0) return offset + (size_t)mi_trailing_zeros(places);
     }
     return offset;
 }

@@ -41,6 +41,8 @@ typedef struct mi_RegexCache {
     bool can_start[256];
     uint8_t lowest, highest;
     bool are_starts_rare; /* Whether it pays to leave the DFA and skip to the next. */
+    /* A chain is a pattern with no choice in it. For each ASCII character, a bit for each link that takes it. */
+    uint32_t chain_length, links[128];
 } mi_RegexCache;
 
 typedef struct mi_RegexSearch {
@@ -365,6 +367,31 @@ static void mi_regex_plan_skipping(const mi_RegexSearch *search) {
     cache->are_starts_rare = common <= 2;
 }
 
+static void mi_regex_plan_chain(const mi_RegexSearch *search) {
+    mi_RegexCache *cache = mi_regex_cache(search);
+    uint32_t length = 0;
+    for (const mi_RegexInstruction *next = search->instructions + MI_REGEX_HERE; next->kind != MI_REGEX_MATCH; next++) {
+        if (next->kind == MI_REGEX_SAVE) continue;
+        if (length == 32 || (next->kind != MI_REGEX_CHARACTER && next->kind != MI_REGEX_SET)) return;
+        for (uint32_t code = 0; code < 0x80; code++) {
+            cache->links[code] |= (uint32_t)mi_regex_takes(search, *next, code) << length;
+        }
+        length++;
+    }
+    cache->chain_length = length;
+}
+
+/* Whether a chain matches ASCII text at `offset`. Unlike a DFA's, these steps do not wait for each other. */
+static inline bool mi_regex_has_chain_at(const mi_RegexSearch *search, size_t offset) {
+    const mi_RegexCache *cache = mi_regex_cache(search);
+    if (cache->chain_length == 0 || search->text.size - offset < cache->chain_length) return false;
+    for (uint32_t i = 0; i < cache->chain_length; i++) {
+        const uint8_t byte = (uint8_t)search->text.bytes[offset + i];
+        if (byte >= 0x80 || (cache->links[byte] >> i & 1) == 0) return false;
+    }
+    return true;
+}
+
 /* needs <string.h> */
 static MI_NOINLINE void mi_regex_make_cache(const mi_RegexSearch *search) {
     const size_t each = 3 * sizeof(mi_RegexThread) + sizeof(uint32_t);
@@ -372,6 +399,7 @@ static MI_NOINLINE void mi_regex_make_cache(const mi_RegexSearch *search) {
     memset(mi_string_new(search->cache, size, true), 0, size);
     mi_regex_cache(search)->first_state = (uint32_t)(size / sizeof(uint32_t));
     mi_regex_plan_skipping(search);
+    if (!search->program->is_literal) mi_regex_plan_chain(search);
 }
 
 /* `cache` is empty at first, and nothing else holds it. */
@@ -407,6 +435,8 @@ static bool mi_regex_find(mi_String program, mi_String *cache, mi_String text, i
     /* The first place where a match may start often has one, and then its start need not be sought. */
     search.mode = MI_REGEX_ANCHORED;
     *start = offset;
+    *end = offset + mi_regex_cache(&search)->chain_length;
+    if (mi_regex_has_chain_at(&search, (size_t)offset)) return true;
     if ((*end = mi_regex_find_end(&search, (size_t)offset, false)) >= 0) return true;
     search.mode = MI_REGEX_FLOATING;
     if ((*end = mi_regex_find_end(&search, (size_t)offset, false)) < 0) return false;

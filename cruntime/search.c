@@ -6,6 +6,23 @@ static inline bool mi_string_has_at(mi_String text, size_t offset, mi_String par
     return part.size == 0 || memcmp(text.bytes + offset, part.bytes, part.size) == 0;
 }
 
+static inline uint64_t mi_difference_4(const char *a, const char *b, size_t offset) {
+    return mi_load_4(a + offset) ^ mi_load_4(b + offset);
+}
+
+/* Short strings, as most keys and all characters are, need no call. */
+static inline bool mi_string_equals(mi_String a, mi_String b) {
+    const size_t size = b.size, inner = size / 8 * 4;
+    const char *x = a.bytes, *y = b.bytes;
+    if (a.size != size) return false;
+    if (size == 1) return x[0] == y[0];
+    if (size == 0 || size > 16) return mi_string_has_at(a, 0, b);
+    if (size < 4) return ((x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[size - 1] ^ y[size - 1])) == 0;
+    return (mi_difference_4(x, y, 0) | mi_difference_4(x, y, inner) | mi_difference_4(x, y, size - 4 - inner) |
+            mi_difference_4(x, y, size - 4)) == 0;
+}
+
+/* when lean */
 static inline bool mi_string_equals(mi_String a, mi_String b) { return a.size == b.size && mi_string_has_at(a, 0, b); }
 
 static inline bool mi_string_starts_with(mi_String text, mi_String prefix) {
@@ -65,16 +82,16 @@ static int64_t mi_string_find_rolling(mi_String text, mi_String needle, size_t s
     }
 }
 
-/* Looks at eight places at once for the first and last byte of a needle of two bytes or more. */
+/* Looks at 64 places at once for the first and last byte of a needle of two bytes or more. */
 static int64_t mi_string_find_long(mi_String text, mi_String needle, size_t start) {
     const size_t places = text.size - needle.size + 1;
     const char *ends = text.bytes + needle.size - 1;
     uint64_t wasted = 0;
-    for (size_t offset = start; offset < places; offset += 8) {
-        uint64_t marks = mi_mark_bytes(mi_load_word(text.bytes, places, offset), (uint8_t)needle.bytes[0]) &
-                         mi_mark_bytes(mi_load_word(ends, places, offset), (uint8_t)needle.bytes[needle.size - 1]);
-        for (; marks != 0 && offset + mi_first_mark(marks) < places; marks &= marks - 1) {
-            const size_t place = offset + mi_first_mark(marks);
+    for (size_t offset = start; offset < places; offset += 64) {
+        uint64_t likely = mi_places_of(text.bytes, places, offset, needle.bytes[0]) &
+                          mi_places_of(ends, places, offset, needle.bytes[needle.size - 1]);
+        for (; likely != 0; likely &= likely - 1) {
+            const size_t place = offset + (size_t)mi_trailing_zeros(likely);
             if (mi_string_has_at(text, place, needle)) return (int64_t)place;
             wasted += needle.size;
             if (wasted / 32 > place - start + needle.size) return mi_string_find_rolling(text, needle, place);
@@ -94,18 +111,12 @@ static int64_t mi_string_find(mi_String text, mi_String needle, int64_t start) {
     return found ? found - text.bytes : -1;
 }
 
-/* Marks where `byte` is among the eight bytes from `offset`. */
-static inline uint64_t mi_string_marks(mi_String text, size_t offset, char byte) {
-    const uint64_t marks = mi_mark_bytes(mi_load_word(text.bytes, text.size, offset), (uint8_t)byte);
-    return text.size - offset < 8 ? marks & ((UINT64_C(1) << 8 * (text.size - offset)) - 1) : marks;
-}
-
 /* How often `needle`, which is not empty, occurs without overlap. */
 static inline int64_t mi_string_count(mi_String text, mi_String needle) {
     size_t count = 0;
     if (needle.size == 1) {
-        for (size_t offset = 0; offset < text.size; offset += 8) {
-            count += mi_count_marks(mi_string_marks(text, offset, needle.bytes[0]));
+        for (size_t offset = 0; offset < text.size; offset += 64) {
+            count += (size_t)mi_count_ones(mi_places_of(text.bytes, text.size, offset, needle.bytes[0]));
         }
     } else {
         for (int64_t at = 0; (at = mi_string_find(text, needle, at)) >= 0; at += needle.size) count++;
@@ -117,9 +128,10 @@ static inline int64_t mi_string_count(mi_String text, mi_String needle) {
 static inline void mi_string_split(mi_String text, mi_String separator, mi_String *pieces) {
     int64_t start = 0, end;
     if (separator.size == 1) {
-        for (size_t offset = 0; offset < text.size; offset += 8) {
-            for (uint64_t marks = mi_string_marks(text, offset, separator.bytes[0]); marks != 0; marks &= marks - 1) {
-                end = (int64_t)(offset + mi_first_mark(marks));
+        for (size_t offset = 0; offset < text.size; offset += 64) {
+            uint64_t places = mi_places_of(text.bytes, text.size, offset, separator.bytes[0]);
+            for (; places != 0; places &= places - 1) {
+                end = (int64_t)offset + mi_trailing_zeros(places);
                 *pieces++ = mi_string_slice(text, start, end);
                 start = end + 1;
             }
