@@ -145,8 +145,14 @@ emit::Files emit_within_limits(const State& state, Diagnostics& diagnostics, con
   emit::check_limits(state.context, diagnostics);
   if (diagnostics.has_errors()) return {};
   emit::Files files = emit::emit_c(state.context, *state.effects, state.cycles, options);
-  if (files.allocates && !state.context.program.checked.platform.has_heap)
+  Platform& platform = state.context.program.checked.platform;
+  if (files.allocates && !platform.has_heap)
     diagnostics.report({}, emit::kNeedsHeap, "a String, List or object that is passed to or from C");
+  // What never allocates must not ask the host for a way to free either.
+  if (!files.allocates && platform.has_heap && platform.is_freestanding && !options.catch_panics) {
+    platform.has_heap = false;
+    files = emit::emit_c(state.context, *state.effects, state.cycles, options);
+  }
   return files;
 }
 
