@@ -1,4 +1,4 @@
-# Bash completion for mic. Commands and options come from its help. In zsh, run `autoload bashcompinit; bashcompinit`.
+# Bash completion for mic. Commands and options come from its help.
 
 _mic() {
   local word=${COMP_WORDS[COMP_CWORD]} commands command="" words=""

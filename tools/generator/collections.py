@@ -97,12 +97,12 @@ def removal_from(s: Scope, place: Place) -> Expr:
 
 def removal(s: Scope, type: Type) -> Expr | None:
     place = places.find(s, list_of(type).__eq__, "mutate")
-    return place and removal_from(s, place)
+    return removal_from(s, place) if place else None
 
 
 def length(s: Scope, type: Type) -> Expr | None:
     place = places.find(s, lambda type: is_collection(type) or type == STRING, "look") if type == INT else None
-    return place and Expr(f"{place}.length()", INT, lambda m: len(place.load(m)))
+    return Expr(f"{place}.length()", INT, lambda m: len(place.load(m))) if place else None
 
 
 def lookup(s: Scope, type: Type) -> Expr | None:
@@ -117,7 +117,8 @@ def lookup(s: Scope, type: Type) -> Expr | None:
 
 
 def any_list(s: Scope) -> Expr:
-    return expressions.of(s, s.pick([list_of(INT), *(type for type in s.world.types if type.kind == "list")]))
+    type = s.pick([list_of(INT), *(type for type in s.world.types if type.kind == "list")])
+    return mapped(s, type) if s.fuel >= 0 and s.chance(0.3) else expressions.of(s, type)
 
 
 def rearranged(s: Scope, type: Type) -> Expr:
@@ -140,7 +141,7 @@ def rearranged(s: Scope, type: Type) -> Expr:
 
 def mapped(s: Scope, type: Type) -> Expr:
     is_filter = s.chance(0.4)
-    items = expressions.of(s, type) if is_filter else any_list(s)
+    items = expressions.of(s, type) if is_filter else any_list(s.smaller())
     function = calls.short_lambda(s, function_of(items.type.parts, BOOL if is_filter else type.parts[0]))
 
     def run(m: Machine) -> Value:

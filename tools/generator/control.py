@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from . import collections, expressions, literals, patterns, places, statements
 from .code import Action, Block, Expr, Scope, Stmt, Variable, silently
@@ -46,7 +47,7 @@ def early_exit(s: Scope) -> Stmt | None:
     if not (leaving := jump(s.inner())):
         return None
     then = Block([leaving])
-    return Stmt([f"if {test}", then], lambda m: silently(m, test) and then(m))
+    return Stmt([f"if {test}", then], lambda m: then(m) if silently(m, test) else None)
 
 
 def subject(s: Scope) -> Expr:
@@ -123,29 +124,39 @@ def counter(s: Scope) -> tuple[Variable, Expr]:
     place = places.find(s, lambda type: type.kind in ("list", "array"), "look")
     index = Variable(s.world.name("i"), INT)
     index.counts = place.root if place else index
-    if place and s.chance(0.75):
+    if place and s.chance(0.6):
         return index, Expr(f"{place}.length()", INT, lambda m: len(place.load(m)))
     return index, literals.constant(INT, s.between(1, 4))
 
 
+def loop_body(s: Scope) -> Block:
+    """Often one that prints nothing, since only such a loop has its checks made beforehand."""
+    if s.chance(0.5):
+        return nested(s)
+    s = replace(s, fuel=1)
+    quiet = [(3, statements.assignment), (3, statements.update), (1, statements.alias), (1, statements.mutation)]
+    found = (s.first([*quiet, (0.5, early_exit)]) for _ in range(s.between(1, 4)))
+    return Block([statement for statement in found if statement])
+
+
 def count(s: Scope) -> Stmt:
     index, bound = counter(s)
-    start, is_inclusive, is_reversed = s.pick([0, 0, 0, 1]), s.chance(0.15), s.chance(0.2)
+    start, is_inclusive, stride = s.pick([0, 0, 0, 1]), s.chance(0.15), s.pick([1, 1, 1, 1, 1, 2, -1])
     text = f"{start}..{'=' * is_inclusive}{bound}"
-    body = nested(s.loop(index))
+    text = {1: text, 2: f"({text}).step_by(2)", -1: f"({text}).reversed()"}[stride]
+    body = loop_body(s.loop(index))
 
     def passes(m: Machine) -> list[Bindings]:
         numbers = range(start, silently(m, bound) + is_inclusive)
-        return [{index.name: number} for number in numbers[:: -1 if is_reversed else 1]]
+        return [{index.name: number} for number in numbers[::stride]]
 
-    header = f"for {index.name} in {f'({text}).reversed()' if is_reversed else text}"
-    return Stmt([header, body], looping(passes, body))
+    return Stmt([f"for {index.name} in {text}", body], looping(passes, body))
 
 
 def repeat(s: Scope) -> Stmt:
     """A `while` loop, in a block with its counter."""
     index, bound = counter(s.loop())
-    name, body, tests_last = index.name, nested(s.loop(index)), s.chance(0.3)
+    name, body, tests_last = index.name, loop_body(s.loop(index)), s.chance(0.3)
 
     def advance(m: Machine) -> None:
         m.cell(name).value += 1

@@ -46,7 +46,7 @@ def options_for(type: Type) -> Options:
         (2.5, calls.of_function),
         (1.5, calls.of_closure),
         (0.6, collections.removal),
-        (0.15, collections.folded),
+        (0.3, collections.folded),
         (0.4, conditional),
         (0.5, unwrapped),
         (0.3, part_of_temporary),
@@ -63,7 +63,7 @@ def copy(s: Scope, type: Type) -> Expr | None:
     if s.focus and s.focus.type == type and s.chance(0.7):
         return s.focus
     place = places.find(s, type.__eq__, "copy")
-    return place and place.read()
+    return place.read() if place else None
 
 
 def assignment(s: Scope, type: Type) -> Expr | None:

@@ -16,6 +16,7 @@ def constant(type: Type, value: Value) -> Expr:
 
 
 def key(s: Scope, type: Type) -> Expr:
+    """One of a few, so that it is often present."""
     return constant(type, s.pick(WORDS[1:3]) if type == STRING else s.between(0, 1))
 
 

@@ -30,7 +30,7 @@ def body(s: Scope, count: int) -> Block:
 
 
 def evaluated(expr: Expr | None) -> Stmt | None:
-    return expr and Stmt([expr.text if expr.type == VOID else f"let _ = {expr}"], expr.used)
+    return Stmt([expr.text if expr.type == VOID else f"let _ = {expr}"], expr.used) if expr else None
 
 
 def plainest(s: Scope, type: Type) -> Expr:
