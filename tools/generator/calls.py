@@ -52,6 +52,13 @@ def store_back(m: Machine, path: Path, route: object, value: Value) -> None:
         raise Unspecified
 
 
+def enter(m: Machine, function: Function, receiver: Value, values: list[Value], stored: list[int]) -> list[Value]:
+    names = [parameter.name for parameter in function.parameters]
+    frame = {"self": receiver} | dict(zip(names, values, strict=True))
+    body = function.bodies[receiver.type if receiver else None]
+    return m.invoke(frame, body, [names[index] for index in stored])
+
+
 def perform(m: Machine, function: Function, receiver: Value, arguments: list[tuple[int, Argument]]) -> Value:
     values: dict[int, Value] = {}
     paths: dict[int, tuple[Path, object]] = {}
@@ -65,10 +72,7 @@ def perform(m: Machine, function: Function, receiver: Value, arguments: list[tup
             m.touch_shared()
     if any(places.route_taken(path) != route or path.load() is not values[i] for i, (path, route) in paths.items()):
         raise Unspecified
-    names = [parameter.name for parameter in function.parameters]
-    frame = {"self": receiver} | {name: values[index] for index, name in enumerate(names)}
-    body = next(function.bodies[t] for t in (receiver.type.lineage() if receiver else [None]) if t in function.bodies)
-    result, *finals = m.invoke(frame, body, [names[index] for index in paths])
+    result, *finals = enter(m, function, receiver, [values[index] for index in sorted(values)], list(paths))
     for (path, route), final in zip(paths.values(), finals, strict=True):
         store_back(m, path, route, final)
     return result
@@ -109,6 +113,23 @@ def of_closure(s: Scope, type: Type | None) -> Expr | None:
         return closure.call(m, [argument(m) for argument in arguments])
 
     return Expr(f"{callee}({joined(arguments)})", place.type.parts[-1], run, is_call=True)
+
+
+def function_value(s: Scope, type: Type) -> Expr | None:
+    """A function by its name, or a method bound to its object."""
+    functions = [function for function in s.world.functions if function.type == type]
+    if not functions or s.chance(0.3):
+        return None
+    function = s.pick(functions)
+    place = places.find(s, function.receiver.__eq__, "copy") if function.receiver else None
+    if function.receiver and not place:
+        return None
+
+    def make(m: Machine) -> Closure:
+        receiver = place.load(m) if place else None
+        return Closure(lambda m, values: enter(m, function, receiver, values, [])[0], (receiver,))
+
+    return Expr(f"{place}.{function.name}" if place else function.name, type, make)
 
 
 def lambda_scope(s: Scope, type: Type) -> tuple[Scope, list[Variable], str]:

@@ -196,6 +196,7 @@ class Case:
             holder = self.members[type] if type else self.declarations
             holder.statements.append(replace(declaration(header, function.bodies[owner]), is_needed=bool(owner)))
         self.world.functions.append(function)
+        self.world.types += [function.type] if function.type and self.top.chance(0.5) else []
 
     def function_body(self, function: Function, owner: Type | None) -> Block:
         marked = [(replace(p), mode) for p, mode in zip(function.parameters, function.modes, strict=True)]

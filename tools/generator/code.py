@@ -8,7 +8,7 @@ from random import Random
 from typing import TypeVar
 
 from .machine import Machine, Panic, Rejected, TooLong, Unspecified
-from .types import INT, Type, Value
+from .types import INT, VOID, Type, Value, function_of
 
 T = TypeVar("T")
 Action = Callable[[Machine], Value]
@@ -136,6 +136,12 @@ class Function:
     result: Type
     receiver: Type | None = None
     bodies: dict[Type | None, Block] = field(default_factory=dict)
+
+    @property
+    def type(self) -> Type | None:
+        """Its type as a value, if it can be one."""
+        is_plain = set(self.modes) == {"value"} and not self.is_struct_method and self.result != VOID
+        return function_of([parameter.type for parameter in self.parameters], self.result) if is_plain else None
 
     @property
     def is_struct_method(self) -> bool:

@@ -7,14 +7,29 @@ from collections.abc import Callable
 from . import calls, collections, literals, operators, places
 from .code import Expr, Scope
 from .machine import Machine, Return
-from .types import BOOL, NONE, Type, Value, option_of, show
+from .types import BOOL, INT, NONE, Type, Value, option_of, show
 
 Options = list[tuple[float, Callable[[Scope, Type], Expr | None]]]
 
 
 def expected(s: Scope, type: Type) -> Expr:
     """For a position that expects `type`."""
-    return computed(s, type) or literals.of(s, type)
+    return (converted(s, type) if s.chance(0.15) else None) or computed(s, type) or literals.of(s, type)
+
+
+def converted(s: Scope, type: Type) -> Expr | None:
+    """A value of another type that is assignable to this one."""
+    if type.children and s.fuel >= 0:
+        return literals.new_object(s, type.children[0])
+    if type.kind == "option" and type.parts[0].kind != "option" and s.fuel >= 0:
+        payload = of(s.smaller(), type.parts[0])
+        return Expr(payload.text, type, lambda m: ("Some", payload(m)))
+
+    def widens(other: Type) -> bool:
+        return other.kind == "int" and (INT in (type, other) or other.size <= type.size)
+
+    place = places.find(s, widens, "copy") if type.kind == "int" else None
+    return Expr(place.text, type, lambda m: type.wrap(place.load(m))) if place else None
 
 
 def of(s: Scope, type: Type) -> Expr:

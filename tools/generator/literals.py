@@ -46,13 +46,14 @@ def of(s: Scope, type: Type) -> Expr:
         case "string":
             return constant(STRING, s.pick(WORDS))
         case "fn":
-            return calls.short_lambda(s, type)
+            return calls.function_value(s, type) or calls.short_lambda(s, type)
         case "map":
             return map_literal(s, type)
         case "option" | "enum":
             return variant(s, type)
         case "object":
-            return new_object(s, s.pick([type, *type.children]) if s.fuel >= MIN_FUEL else type)
+            made = new_object(s, s.pick([type, *type.children]) if s.fuel >= MIN_FUEL else type)
+            return made if made.type == type else Expr(f"same<{type}>({made})", type, made)
     count = type.size or (s.pick([0, 1, 2, 2, 3, 3]) if s.fuel > MIN_FUEL else s.between(0, int(s.fuel == MIN_FUEL)))
     parts = parts_of(s, type.parts * count if type.kind in ("list", "array") else type.parts)
     form = {"tuple": "({})", "struct": f"{type}({{}})"}.get(type.kind, "[{}]")
@@ -78,7 +79,4 @@ def new_object(s: Scope, type: Type) -> Expr:
     """Its first field tells it from others, and never changes."""
     s.world.names += 1
     parts = [constant(INT, s.world.names), *parts_of(s, type.parts[1:])]
-    text = f"{type}({joined(parts)})"
-    if type.parent:
-        text = f"same<{type.parent}>({text})"
-    return Expr(text, type.parent or type, lambda m: m.new(type, [part(m) for part in parts]), is_call=not type.parent)
+    return Expr(f"{type}({joined(parts)})", type, lambda m: m.new(type, [part(m) for part in parts]), is_call=True)
