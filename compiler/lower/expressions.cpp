@@ -134,10 +134,13 @@ Operand Lowerer::lower_unary(const ast::Unary& unary, TypeId type) {
 }
 
 Operand Lowerer::lower_binary(const ast::Binary& binary, TypeId type) {
-  const auto right = [&] { return in_temporary_scope(binary.right); };
   switch (binary.op) {
-    case BinaryOp::kAnd: return build_.both(lower_expr(binary.left), right);
-    case BinaryOp::kOr: return build_.either(lower_expr(binary.left), right);
+    case BinaryOp::kAnd:
+    case BinaryOp::kOr: {
+      const Operand left = lower_expr(binary.left);
+      const auto right = [&, before = build_.current_block()] { return lower_if_needed(binary.right, before); };
+      return binary.op == BinaryOp::kAnd ? build_.both(left, right) : build_.either(left, right);
+    }
     case BinaryOp::kCoalesce: return lower_coalesce(binary, type);
     case BinaryOp::kIn: return lower_membership(binary);
     case BinaryOp::kNotIn: return build_.unary(type, UnaryOp::kNot, lower_membership(binary));
@@ -151,9 +154,10 @@ Operand Lowerer::lower_coalesce(const ast::Binary& binary, TypeId type) {
   const Place option{lower_expr(binary.left)};
   const mir::Step payload = mir::payload_step(checked_, build_.type_of(option), check::kSomeCase);
   const LocalId result = build_.temporary(type);
+  const mir::BlockId before = build_.current_block();
   build_.if_else(
       build_.is_case(option, check::kSomeCase), [&] { build_.assign(result, build_.read(option.then(payload))); },
-      [&] { build_.assign(result, in_temporary_scope(binary.right)); });
+      [&] { build_.assign(result, lower_if_needed(binary.right, before)); });
   return result;
 }
 

@@ -49,6 +49,7 @@ void Lowerer::lower_for(const ast::For& loop) {
   if (const auto* range = tree_[loop.iterable].as<ast::Range>()) {
     return count_over(loop.variables[0].pattern, lower_ends(*range, type), [&] { lower_block(loop.body, {}); });
   }
+  if (count_down(loop)) return;
   const Operand collection = lower_expr(loop.iterable);
   if (const LocalId snapshot = collection.local(); snapshot && !build_.function().locals[snapshot].name) {
     build_.function().locals[snapshot].name = intern("items");
@@ -60,6 +61,7 @@ void Lowerer::lower_for(const ast::For& loop) {
     case Known::kString:
     case Known::kMap:
     case Known::kSet: return walk_positions(loop, collection);
+    case Known::kRange: return walk_range(loop, collection);
     default: return walk_iterable(loop, collection);
   }
 }
@@ -161,6 +163,59 @@ void Lowerer::walk_positions(const ast::For& loop, Operand collection) {
         build_.assign(position, ask(check::kIntType, "walk_next"));
         if (count) increment(count);
       });
+}
+
+// `for i in (a..b).reversed()`. Testing both ends stops the counter where it wraps around.
+bool Lowerer::count_down(const ast::For& loop) {
+  const check::Meaning meaning = checked_.meaning_of[loop.iterable];
+  const auto* found = std::get_if<check::CallRef>(&meaning);
+  const check::Call* call = found != nullptr ? &checked_.calls[found->call] : nullptr;
+  const auto* range = call != nullptr && call->receiver ? tree_[call->receiver].as<ast::Range>() : nullptr;
+  if (range == nullptr || loop.variables.size() > 1 ||
+      text_of(checked_.functions[call->callee.function].name) != "reversed")
+    return false;
+  const TypeId type = argument_of(type_of(call->receiver));
+  if (!check::is_integer(type)) return false;
+  const mir::ConstantId lowest = bodies_.static_value(range->start, type);
+  const bool stops_above_least = lowest && program_.constants[lowest].integer != mir::least_of(type);
+  if (range->inclusive && !stops_above_least) return false;
+
+  const Ends ends = lower_ends(*range, type_of(call->receiver));
+  const Operand one = program_.integer(check::kIntType, 1);
+  const VariableId name = bound_by(loop.variables[0].pattern);
+  const bool is_counter = name && here(checked_.variables[name].type) == type;
+  const LocalId counter = is_counter ? declare(name).local() : build_.variable(intern("i"), type);
+  const Span header = build_.span;
+  build_.assign(counter, range->inclusive ? ends.end : build_.binary(type, BinaryOp::kSubtract, ends.end, one));
+  build_.loop(
+      [&] {
+        const Operand is_above = build_.compare(BinaryOp::kGreaterEqual, counter, ends.start);
+        const auto is_below = [&] { return build_.compare(BinaryOp::kLess, counter, ends.end); };
+        const bool may_wrap = !range->inclusive && !(stops_above_least && is_length(range->end));
+        build_.break_unless(may_wrap ? build_.both(is_above, is_below) : is_above);
+        in_loop_body([&] {
+          if (!is_counter) bind_value(loop.variables[0].pattern, counter);
+          lower_block(loop.body, {});
+        });
+      },
+      [&] {
+        build_.span = header;
+        build_.assign(counter, build_.binary(type, BinaryOp::kSubtract, counter, one));
+      });
+  return true;
+}
+
+void Lowerer::walk_range(const ast::For& loop, Operand range) {
+  const TypeId type = build_.type_of(range);
+  const LocalId count = build_.call_method(check::kIntType, type, "length", {range});
+  const LocalId position = build_.variable(intern("pass"), check::kIntType);
+  build_.assign(position, integer(0));
+  build_.loop(
+      [&] {
+        build_.break_unless(build_.compare(BinaryOp::kLess, position, count));
+        run_pass(loop, build_.call_method(argument_of(type), type, "walk_item", {range, position}), position);
+      },
+      [&] { increment(position); });
 }
 
 void Lowerer::walk_iterable(const ast::For& loop, Operand iterable) {

@@ -77,6 +77,7 @@ class Lowerer {
   // scopes.cpp
   void in_scope(mir::Builder::Body body);
   Operand in_temporary_scope(ast::ExprId expr);
+  Operand lower_if_needed(ast::ExprId expr, mir::BlockId before);
   void end_scopes(size_t keep);
   void keep_held();
   void panic(std::string_view message);
@@ -109,6 +110,8 @@ class Lowerer {
   bool is_length(ast::ExprId expr);
   void walk_items(const ast::For& loop, Operand items);
   void walk_positions(const ast::For& loop, Operand collection);
+  bool count_down(const ast::For& loop);
+  void walk_range(const ast::For& loop, Operand range);
   void walk_iterable(const ast::For& loop, Operand iterable);
   void run_pass(const ast::For& loop, Operand item, Operand second);
   void in_loop_body(mir::Builder::Body body);

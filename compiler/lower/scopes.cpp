@@ -16,6 +16,18 @@ Operand Lowerer::in_temporary_scope(ast::ExprId expr) {
   return value;
 }
 
+// An operand that may not run. Its temporaries last to the end of the statement too, and are vacant if it did not.
+Operand Lowerer::lower_if_needed(ast::ExprId expr, mir::BlockId before) {
+  const size_t held_before = scopes_.back().size();
+  const Operand value = lower_expr(expr);
+  for (const Operand temporary : std::span(scopes_.back()).subspan(held_before)) {
+    const Operand vacant = program_.vacant(build_.type_of(temporary));
+    build_.function().blocks[before].statements.push_back(
+        {.op = Op::kCopy, .result = temporary.local(), .operands = {vacant}, .span = build_.span});
+  }
+  return value;
+}
+
 void Lowerer::end_scopes(size_t keep) {
   for (size_t depth = scopes_.size(); depth-- > keep;) {
     if (depth == 0 && build_.function().role == mir::Function::Role::kEntry) finish_tasks();

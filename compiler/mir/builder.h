@@ -17,6 +17,7 @@ class Builder {
   // Stamped on all that is added from here on.
   Span span;
 
+  BlockId current_block() const { return current_; }
   Function& function() { return function_; }
   TypeId type_of(Operand operand) const { return program_.type_of(function_, operand); }
   TypeId type_of(const Place& place) const { return program_.type_of(function_, place); }

@@ -60,8 +60,8 @@ bool resolve_scope_ends(const Context& context, mir::Function& function) {
       }
       const mir::Place place = statement.places[0];
       const check::TypeId type = context.program.type_of(function, place);
-      if (place.root.constant() || !context.layouts.runs_drop(type)) continue;
       has_ends = true;
+      if (place.root.constant() || !context.layouts.runs_drop(type)) continue;
       if (place.root.global()) {
         block.statements.push_back({.op = Op::kSetReady, .places = {place}, .span = statement.span});
         statement.op = Op::kWrite;
