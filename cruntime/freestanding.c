@@ -118,6 +118,9 @@ enum { MI_DEEPEST_FREE = 16 };
 /* when lean */
 #define mi_string_cursor(text) NULL
 
+/* when lean */
+static inline bool mi_string_equals(mi_String a, mi_String b) { return a.size == b.size && mi_string_has_at(a, 0, b); }
+
 /* FNV-1a. */
 /* when lean */
 static uint64_t mi_string_hash(mi_String text) {

@@ -22,9 +22,6 @@ static inline bool mi_string_equals(mi_String a, mi_String b) {
             mi_difference_4(x, y, size - 4)) == 0;
 }
 
-/* when lean */
-static inline bool mi_string_equals(mi_String a, mi_String b) { return a.size == b.size && mi_string_has_at(a, 0, b); }
-
 static inline bool mi_string_starts_with(mi_String text, mi_String prefix) {
     return text.size >= prefix.size && mi_string_has_at(text, 0, prefix);
 }
