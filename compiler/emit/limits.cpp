@@ -3,6 +3,7 @@
 #include "check/relations.h"
 #include "emit/errors.h"
 #include "emit/needs.h"
+#include "mir/calls.h"
 #include "mir/walk.h"
 
 namespace mic::emit {
@@ -38,12 +39,16 @@ void check_limits(const opt::Context& context, Diagnostics& diagnostics) {
   const Platform& platform = program.checked.platform;
   if (!platform.has_limits()) return;
   Needs needs(context);
+  const std::vector<bool> suspends = mir::find_suspending(program);
   std::set<std::tuple<std::string_view, FileId, uint32_t>> reported;
   for (const mir::FunctionId id : mir::callees_first(program)) {
     const mir::Function& function = program.functions[id];
     if (!function.is_users) continue;
     mir::for_each_statement(function, [&](const mir::Statement& statement) {
-      const Needs::Set needed = needs.of(id, statement);
+      Needs::Set needed = needs.of(id, statement);
+      // A frame cannot hold another of its own kind by value.
+      if ((needed & Needs::kRecursion) != 0 && statement.callee() && suspends[statement.index])
+        needed |= Needs::kAllocation;
       const Sources& sources = program.checked.sources;
       const bool is_own = statement.span && !sources[sources.file_at(statement.span.begin)].is_library;
       const Span span = is_own ? statement.span : function.span;

@@ -1,5 +1,6 @@
 #include "emit/needs.h"
 
+#include "emit/slots.h"
 #include "mir/calls.h"
 #include "mir/walk.h"
 
@@ -91,6 +92,7 @@ Needs::Set Needs::of_own(const mir::Function& function, const mir::Statement& st
   if (statement.result && function.locals[statement.result].on_stack) return 0;
   switch (statement.op) {
     case Op::kNew:
+      return allocation_if(!has_fixed_slots(context_.program.checked, function.locals[statement.result].type));
     case Op::kReuse:
     case Op::kFormat:
     case Op::kConcat:
