@@ -45,13 +45,13 @@ static inline void mi_resume_collector(void) { mi_collector_pauses--; }
 /* During a collection, the top bit of a count marks a block that may be garbage. */
 #define MI_SUSPECT ((mi_Count)((mi_Count)-1 / 2 + 1))
 
-/* A root keeps its place among the roots above its class, counted from 1 and modulo this. */
-#define MI_ROOT_PLACES ((size_t)((mi_Count)-1 >> MI_CLASS_BITS))
+/* Above its class, a root has a set bit and then its place among the roots, modulo this. */
+#define MI_ROOT_PLACES (((size_t)(mi_Count)-1 >> MI_CLASS_BITS >> 1) + 1)
 
-static inline bool mi_is_root(const mi_Object *object) { return object->kind >> MI_CLASS_BITS != 0; }
+static inline bool mi_is_root(const mi_Object *object) { return (object->kind & 1u << MI_CLASS_BITS) != 0; }
 
 static inline void mi_place_root(mi_Object *object, size_t place) {
-    object->kind = (mi_Count)(mi_class_of(object) | (place % MI_ROOT_PLACES + 1) << MI_CLASS_BITS);
+    object->kind = (mi_Count)(mi_class_of(object) | (place * 2 + 1) << MI_CLASS_BITS);
     mi_cycles.roots[place] = object;
 }
 
@@ -59,8 +59,10 @@ static inline void mi_place_root(mi_Object *object, size_t place) {
 static inline void mi_forget_root(void *block) {
     const mi_Object *object = (const mi_Object *)block;
     if (!mi_is_root(object)) return;
-    size_t place = (size_t)(object->kind >> MI_CLASS_BITS) - 1;
-    while (mi_cycles.roots[place] != object) place += MI_ROOT_PLACES;
+    size_t place = (size_t)object->kind >> MI_CLASS_BITS >> 1;
+    if (MI_UNLIKELY(mi_cycles.root_count > MI_ROOT_PLACES)) {
+        while (mi_cycles.roots[place] != object) place += MI_ROOT_PLACES;
+    }
     mi_place_root(mi_cycles.roots[--mi_cycles.root_count], place);
 }
 
@@ -209,7 +211,7 @@ static inline void mi_collect_if_due(void) {
 
 static MI_NOINLINE void mi_add_root(mi_Object *object) {
     if (object->count == 0) return;
-    if (mi_cycles.root_count == mi_cycles.root_capacity) {
+    if (MI_UNLIKELY(mi_cycles.root_count == mi_cycles.root_capacity)) {
         mi_cycles.roots = (mi_Object **)mi_table_grow(mi_cycles.roots, &mi_cycles.root_capacity, sizeof object);
     }
     mi_place_root(object, mi_cycles.root_count++);
