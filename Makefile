@@ -20,9 +20,10 @@ FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)), \
                   -Wno-deprecated-declarations,-Wno-restrict -Wno-stringop-overflow)
 INCLUDES := -Icompiler -I$(GEN)
 COMPILE := $(CXX) -std=c++20 $(OPT) $(WARNINGS) $(FALSE_ALARMS) $(INCLUDES) $(CXXFLAGS)
-# Loading shared libraries would take longer than checking a small program. Sanitizers need them, though.
-STATIC ?= $(if $(findstring -fsanitize,$(COMPILE)),,-static)
-LIBRARIES := -lxxhash
+# Loading shared libraries would take longer than checking a small program. Sanitizers need them, though, and
+# `mic import-c` needs the shared C library to load libclang.
+STATIC ?= $(if $(findstring -fsanitize,$(COMPILE)),,-static-libstdc++ -static-libgcc)
+LIBRARIES := -l:libxxhash.a -ldl
 
 SOURCES := $(wildcard compiler/*/*.cpp)
 GENERATED := $(patsubst compiler/%.re,$(GEN)/%.cpp,$(wildcard compiler/*/*.re)) \
@@ -50,7 +51,7 @@ demo:
 	@$(MAKE) $(JOBS) all
 	@printf '\n==== samples/demo/main.mi ====\n' && cat samples/demo/main.mi
 	@$(BUILD)/mic --emit-c samples/demo/main.mi -o $(BUILD)/demo.c
-	@printf '\n==== Its part of $(BUILD)/demo.c ====\n' && sed '1,/---- Program ----/d' $(BUILD)/demo.c
+	@printf '\n==== Its part of $(BUILD)/demo.c ====\n' && sed '1,/---- Program ----/d; /---- Runtime and library ----/,$$d' $(BUILD)/demo.c
 	@printf '\n==== Its output ====\n' && $(BUILD)/mic run samples/demo/main.mi
 
 test:

@@ -2,32 +2,13 @@
 
 #if defined(__GNUC__)
 #define MI_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#else
-#define MI_LIKELY(condition) (condition)
-#endif
-
-#if defined(__GNUC__)
 #define MI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#else
-#define MI_UNLIKELY(condition) (condition)
-#endif
-
-#if defined(__GNUC__)
 #define MI_NOINLINE __attribute__((noinline))
-#else
-#define MI_NOINLINE
-#endif
-
-/* Each copy of a dispatch has its own jump, which the processor predicts on its own. */
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-#define MI_DISPATCH inline __attribute__((always_inline))
-#else
-#define MI_DISPATCH
-#endif
-
-#if defined(__GNUC__)
 #define MI_COLD __attribute__((cold))
 #else
+#define MI_LIKELY(condition) (condition)
+#define MI_UNLIKELY(condition) (condition)
+#define MI_NOINLINE
 #define MI_COLD
 #endif
 
@@ -37,6 +18,13 @@
 #define MI_NORETURN __declspec(noreturn)
 #else
 #define MI_NORETURN
+#endif
+
+/* Each copy of a dispatch has its own jump, which the processor predicts on its own. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define MI_DISPATCH inline __attribute__((always_inline))
+#else
+#define MI_DISPATCH
 #endif
 
 /* Memory that the compiler's analysis must not follow into: a static value there has no count to reach zero. */

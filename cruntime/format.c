@@ -118,27 +118,27 @@ static mi_String mi_format_floats(const char *pattern, ...) {
     return text;
 }
 
-/* The text as a Miri literal. */
-static mi_String mi_string_quoted(mi_String text) {
-    static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt0";
-    mi_String quoted = mi_string_empty();
-    mi_string_append_code(&quoted, '"');
+static void mi_draft_quoted(mi_Draft *draft, mi_String text) {
+    static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt0x", digits[] = "0123456789abcdef";
+    mi_draft_byte(draft, '"');
     for (size_t i = 0; i < text.size; i++) {
         const unsigned char byte = (unsigned char)text.bytes[i];
-        char escape[4] = {'\\', 'x', 0, 0};
         size_t known = 0;
         while (known < sizeof escaped && escaped[known] != text.bytes[i]) known++;
-        if (known < sizeof escaped) {
-            escape[1] = letters[known];
-            mi_string_append(&quoted, mi_string_literal(escape, 2, true));
-        } else if (byte < 0x20 || byte == 0x7F) {
-            escape[2] = mi_digit_names[byte / 16];
-            escape[3] = mi_digit_names[byte % 16];
-            mi_string_append(&quoted, mi_string_literal(escape, 4, true));
-        } else {
-            mi_string_append(&quoted, mi_string_literal(text.bytes + i, 1, byte < 0x80));
-        }
+        const char escape[4] = {'\\', letters[known], digits[byte / 16], digits[byte % 16]};
+        const size_t size = known < sizeof escaped ? 2 : byte < 0x20 || byte == 0x7F ? 4 : 1;
+        mi_draft_bytes(draft, size == 1 ? text.bytes + i : escape, size);
     }
-    mi_string_append_code(&quoted, '"');
+    mi_draft_byte(draft, '"');
+}
+
+/* The text as a Miri literal. */
+static mi_String mi_string_quoted(mi_String text) {
+    mi_Draft measure = {NULL, 0, 0, true};
+    mi_String quoted;
+    mi_draft_quoted(&measure, text);
+    char *bytes = mi_string_new(&quoted, measure.size, mi_string_is_ascii(text));
+    mi_Draft whole = {bytes, quoted.size, 0, true};
+    mi_draft_quoted(&whole, text);
     return quoted;
 }

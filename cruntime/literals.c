@@ -9,3 +9,13 @@ static inline mi_String mi_string_extend(mi_String text, mi_String more) {
     mi_string_append(&text, more);
     return text;
 }
+
+static void mi_print_owned(mi_String text) {
+    mi_print(text);
+    mi_string_dec_ref(text);
+}
+
+static void mi_println_owned(mi_String text) {
+    mi_println(text);
+    mi_string_dec_ref(text);
+}

@@ -1,6 +1,7 @@
 // Which attributes exist, and where each may stand.
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "check/declare.h"
 
@@ -15,10 +16,12 @@ struct Rule {
   Text described;
   bool takes_text = false;
   bool is_for_library = false;
+  Text marks;  // For a name that goes to C: what it may hold beside letters and digits.
 };
 
-constexpr unsigned kFunctions = bit(AttributeSite::kFunction);
-constexpr std::array<Rule, 7> kRules{{
+constexpr unsigned kFunctions = bit(AttributeSite::kFunction) | bit(AttributeSite::kRuntimeFunction);
+constexpr unsigned kForeign = bit(AttributeSite::kRuntimeFunction) | bit(AttributeSite::kStruct);
+constexpr auto kRules = std::to_array<Rule>({
     {"must_use", bit(AttributeSite::kEnum), "an enum"},
     {"non_exhaustive", bit(AttributeSite::kEnum), "an enum"},
     {"deprecated", kFunctions | bit(AttributeSite::kClass) | bit(AttributeSite::kEnum),
@@ -27,14 +30,19 @@ constexpr std::array<Rule, 7> kRules{{
     {"floats", kFunctions, "a function", false, true},
     {"integers", kFunctions, "a function", false, true},
     {"numbers", kFunctions, "a function", false, true},
-}};
+    {"header", kForeign, "a 'runtime fn' or a struct", true, false, "./-_+<> "},
+    {"link", kForeign, "a 'runtime fn' or a struct", true, false, ".-_+:"},
+    {"c_name", bit(AttributeSite::kStruct), "a struct", true, false, "_ "},
+});
+
+bool is_spelled_with(Text text, Text marks) {
+  const auto is_allowed = [&](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || marks.find(letter) != Text::npos;
+  };
+  return !text.empty() && std::ranges::all_of(text, is_allowed);
+}
 
 void report_unknown(Context& cx, const ast::Attribute& attribute) {
-  const Text name = text_of(attribute.name.id);
-  if (name == "header" || name == "link") {
-    cx.report(attribute.span, kUnsupported, fmt::format("'@{}'", name));
-    return;
-  }
   std::vector<NameId> names;
   for (const Rule& rule : kRules) {
     if (!rule.is_for_library) names.push_back(intern(rule.name));
@@ -53,7 +61,11 @@ void check_attributes(Context& cx, ast::List<ast::Attribute> attributes, Attribu
       cx.report(attribute.span, kMisplacedAttribute, attribute.name.id, rule->described);
     } else if (rule->takes_text != static_cast<bool>(attribute.argument)) {
       cx.report(attribute.span, kAttributeArgument, attribute.name.id,
-                rule->takes_text ? "needs a reason in parentheses" : "takes no argument");
+                !rule->takes_text     ? "takes no argument"
+                : rule->marks.empty() ? "needs a reason in parentheses"
+                                      : "needs a name in parentheses");
+    } else if (!rule->marks.empty() && !is_spelled_with(text_of(attribute.argument), rule->marks)) {
+      cx.report(attribute.span, kAttributeArgument, attribute.name.id, "cannot pass this name to C");
     }
   }
 }

@@ -48,9 +48,10 @@ void add_aliases(Context& cx, ast::StmtId statement, const ast::Aliases& aliases
 
 void add_free_function(Context& cx, ast::FunctionId id) {
   const ast::Function& syntax = cx.tree[id];
-  const bool is_private = syntax.visibility == ast::Visibility::kPrivate ||
-                          syntax.linkage == ast::Function::Linkage::kRuntime ||
-                          syntax.linkage == ast::Function::Linkage::kGpuRuntime;
+  const bool is_private =
+      syntax.visibility == ast::Visibility::kPrivate ||
+      (syntax.linkage == ast::Function::Linkage::kRuntime && find_attribute(syntax.attributes, "header") == nullptr) ||
+      syntax.linkage == ast::Function::Linkage::kGpuRuntime;
   add_symbol(cx, syntax.name, add_function(cx, id, Function::Kind::kFree), is_private);
 }
 

@@ -88,7 +88,14 @@ void order_constants(Context& cx);
 
 // attributes.cpp
 
-enum class AttributeSite : uint8_t { kFunction = 1, kClass = 2, kEnum = 4, kOther = 8 };
+enum class AttributeSite : uint8_t {
+  kFunction = 1,
+  kClass = 2,
+  kEnum = 4,
+  kOther = 8,
+  kRuntimeFunction = 16,
+  kStruct = 32
+};
 void check_attributes(Context& cx, ast::List<ast::Attribute> attributes, AttributeSite site);
 const ast::Attribute* find_attribute(ast::List<ast::Attribute> attributes, Text name);
 bool has_attribute(const Context& cx, TypeId type, Text name);

@@ -67,7 +67,8 @@ void bring_all(Context& cx, ImportId id, ModuleId module) {
   const Namespace& source = cx.namespaces[module];
   for (const NameId name : source.symbol_order) {
     const Symbol& symbol = source.symbols.at(name);
-    if (is_visible(cx, module, symbol) && !is_runtime_function(cx, symbol)) bring(cx, id, name, symbol.entity);
+    if (is_visible(cx, module, symbol) && !(symbol.is_private && is_runtime_function(cx, symbol)))
+      bring(cx, id, name, symbol.entity);
   }
 }
 

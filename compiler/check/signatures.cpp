@@ -91,7 +91,9 @@ FunctionId add_function(Context& cx, ast::FunctionId syntax_id, Kind kind) {
                                                   .result = kErrorType,
                                                   .is_pure = find_attribute(syntax.attributes, "pure") != nullptr});
   cx.program.function_of.set(syntax_id, id);
-  check_attributes(cx, syntax.attributes, AttributeSite::kFunction);
+  check_attributes(
+      cx, syntax.attributes,
+      syntax.linkage == ast::Function::Linkage::kRuntime ? AttributeSite::kRuntimeFunction : AttributeSite::kFunction);
   if (syntax.is_gpu) cx.report(cx.program.functions[id].span, kUnsupported, "a 'gpu' function");
   return id;
 }

@@ -187,9 +187,10 @@ TypeDeclId add_type(Context& cx, ast::StmtId statement, const ast::TypeDecl& syn
   }
   recognise_known_type(cx, id);
   check_attributes(cx, syntax.attributes,
-                   kind == Kind::kClass  ? AttributeSite::kClass
-                   : kind == Kind::kEnum ? AttributeSite::kEnum
-                                         : AttributeSite::kOther);
+                   kind == Kind::kClass    ? AttributeSite::kClass
+                   : kind == Kind::kEnum   ? AttributeSite::kEnum
+                   : kind == Kind::kStruct ? AttributeSite::kStruct
+                                           : AttributeSite::kOther);
   if (syntax.has_must_use_keyword) cx.report(syntax.name.span, kMustUseKeyword);
   const Visit visit(cx, cx.here.module, id);
   add_members(cx, syntax);

@@ -1,10 +1,14 @@
 #include "driver/build.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <new>
 #include <system_error>
 
+#include "check/foreign.h"
 #include "driver/errors.h"
 #include "driver/executables.h"
+#include "driver/import_c.h"
 #include "driver/outputs.h"
 #include "driver/size_report.h"
 #include "support/files.h"
@@ -22,8 +26,32 @@ std::string read_input(Diagnostics& diagnostics, const std::string& path, size_t
   return std::move(text).value_or("");
 }
 
+// Adds what the program's `@link` and `@header` attributes ask of the C compiler.
+CCompilerOptions with_attributes(CCompilerOptions c, const check::Program& program) {
+  const auto add = [&c](const std::string& flag) {
+    if (std::ranges::count(c.flags, flag) == 0) c.flags.push_back(flag);
+  };
+  for (const check::AttributeUse& use : check::uses_of_attribute(program, "header")) {
+    const std::filesystem::path source = program.sources[program.modules[use.module].syntax.file].path;
+    const std::filesystem::path folder = source.has_parent_path() ? source.parent_path() : ".";
+    std::error_code ignored;
+    if (std::filesystem::exists(folder / use.text, ignored)) add("-I" + folder.string());
+  }
+  for (const check::AttributeUse& use : check::uses_of_attribute(program, "link")) add(fmt::format("-l{}", use.text));
+  return c;
+}
+
+void import_header(Compilation& compilation, const Options& options) {
+  const std::string module = import_c(options, compilation.diagnostics);
+  if (!compilation.diagnostics.has_errors()) write_outputs(compilation, options, {module});
+}
+
 std::string build_or_throw(Compilation& compilation, const Options& options) {
   Diagnostics& diagnostics = compilation.diagnostics;
+  if (options.action == Action::kImportC) {
+    import_header(compilation, options);
+    return {};
+  }
   std::string source = read_input(diagnostics, options.file, kMaxSourceBytes);
   for (const std::string& input : options.c.inputs) read_input(diagnostics, input, kAnySize);
   if (diagnostics.has_errors()) return {};
@@ -35,11 +63,12 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
                               options.pipeline.stop != PipelineOptions::Stop::kBackend;
   if (diagnostics.has_errors() && !is_syntax_dump) return {};
 
+  const CCompilerOptions c = with_attributes(options.c, compilation.program);
   switch (options.action) {
     case Action::kRun:
-    case Action::kTest: return cached_executable(compilation, text, options.c).value_or("");
+    case Action::kTest: return cached_executable(compilation, text, c).value_or("");
     case Action::kBuild:
-      if (const auto bytes = build_executable(compilation, text, options.c)) {
+      if (const auto bytes = build_executable(compilation, text, c)) {
         write_outputs(compilation, options, {*bytes});
         if (options.has_size_report) fmt::print("{}", size_report(diagnostics, options.c, *bytes, files.functions));
       }
@@ -47,6 +76,7 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
     case Action::kEmitC:
     case Action::kEmitStage: write_outputs(compilation, options, files); break;
     case Action::kCheck:
+    case Action::kImportC:
     case Action::kExplain: break;
   }
   return {};

@@ -36,6 +36,12 @@ inline constexpr Error<Text> kSystemFailure{"E0011", "{}"};
 
 inline constexpr Error<Text, Text> kCannotMeasure{"E0020", "the size report needs '{}', which failed: {}"};
 
+inline constexpr Error<Text> kNoLibclang{"E0030", "cannot load libclang, which reads C headers: {}"};
+inline constexpr Note<> kInstallLibclang{
+    "install it, as with 'apt-get install libclang1', or set MIC_LIBCLANG to its file"};
+inline constexpr Error<Text> kBadHeader{"E0031", "libclang found errors in '{}'"};
+inline constexpr Note<> kGiveHeaderFlags{"if it needs folders or macros, pass -I or -D with --cflags"};
+
 inline constexpr Warning<Text> kCCompilerWarned{"W0001", "the C compiler '{}' gave a warning"};
 
 }  // namespace mic::driver

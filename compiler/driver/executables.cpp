@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/foreign.h"
 #include "driver/cache.h"
 #include "driver/errors.h"
 #include "driver/progress.h"
@@ -123,7 +124,8 @@ class PartsBuilder {
 std::optional<std::string> build_executable(Compilation& compilation, const std::string& c_text,
                                             const CCompilerOptions& options) {
   const Phase phase("c-compiler");
-  if (gains_from_parts(options)) {
+  // Only the C compiler knows which names a header gives, and whether it may be read twice.
+  if (gains_from_parts(options) && check::uses_of_attribute(compilation.program, "header").empty()) {
     std::optional<std::string> bytes = PartsBuilder(compilation, options).build(c_text);
     if (bytes || compilation.diagnostics.has_errors()) return bytes;
   }

@@ -23,9 +23,9 @@ using Goal = BackendOptions::Goal;
 using Stop = PipelineOptions::Stop;
 
 constexpr auto kVersion = "mic 0.1.0";
-constexpr std::array kUnsupportedOptions{"import-c",       "-g",        "--line-directives",
+constexpr std::array kUnsupportedOptions{
 
-                                         "--freestanding", "--no-heap", "--no-recursion",    "--int", "--gpu"};
+    "--freestanding", "--no-heap", "--no-recursion", "--int", "--gpu"};
 
 // Splits at spaces that are outside double quotes.
 std::vector<std::string> words_of(const std::string& text) {
@@ -55,7 +55,7 @@ CLI::ValidationError missing_command(const std::string& first_word) {
   }
   const std::string fault =
       first_word.empty() ? "a command is missing" : fmt::format("'{}' is not a command", first_word);
-  return CLI::ValidationError(fault + "; use run, build, check, test, explain, --emit-c or --emit");
+  return CLI::ValidationError(fault + "; use run, build, check, test, explain, import-c, --emit-c or --emit");
 }
 
 class Parser {
@@ -86,6 +86,7 @@ class Parser {
   std::vector<std::string> c_flags_;
   std::string prefix_;
   bool is_release_ = false;
+  bool has_debug_info_ = false;
   bool is_single_header_ = false;
 };
 
@@ -119,6 +120,13 @@ Parser::Parser() {
   add_choice(test, "--format", "pretty", options_.has_json_report, "The form of the report");
   add_build_options(test);
 
+  CLI::App& import =
+      add_command("import-c", "Print a Miri module that declares what a C header does", Action::kImportC);
+  import.add_option("HEADER", options_.file, "A path, or a name that the C compiler finds")->required();
+  import.add_option("-o,--output", options_.output, "A new file to write instead");
+  import.add_option("--link", options_.libraries, "A library to name with @link")->allow_extra_args(false)->take_all();
+  import.add_option("--cflags", c_flags_, "Flags such as -I and -D")->allow_extra_args(false)->take_all();
+
   CLI::App& explain = add_command("explain", "Explain a diagnostic, with an example", Action::kExplain);
   explain.add_option("CODE", options_.code, "Such as E0201")->required();
 }
@@ -151,6 +159,9 @@ void Parser::add_backend_options(CLI::App& command) {
   command.add_flag_callback("--no-optimise", [&backend] { backend.optimise = false; }, "Switch off mic's own passes");
   command.add_option("--prefix", prefix_, "Starts every external name (default: a library's output name, else mi)");
   command.add_flag("--timings", options_.has_timings, "Print the time and memory of each phase");
+  command.add_flag("--line-directives", backend.c.has_line_directives,
+                   "#line, so that a debugger shows the Miri source");
+  command.add_flag("--number-temporaries", backend.c.numbers_temporaries)->group("");
   command.add_flag("--verify", backend.verify, "Verify the MIR after every step");
   add_platform_options(command);
 }
@@ -169,6 +180,7 @@ void Parser::add_build_options(CLI::App& command) {
   add_backend_options(command);
   command.add_option("--opt-level", options_.c.level, "The C compiler's level")
       ->check(CLI::IsMember({"0", "1", "2", "3", "s"}));
+  command.add_flag("-g", has_debug_info_, "For a debugger: --line-directives, and -g -O0 for the C compiler");
   command.add_option("--cc", c_compiler_, "The C compiler (default: $CC, else cc)");
   command.add_option("--cflags", c_flags_, "More flags for the C compiler")->allow_extra_args(false)->take_all();
 }
@@ -263,6 +275,16 @@ void Parser::settle_c_compiler() {
   if (c.command.empty()) c.command = {"cc"};
   for (const std::string& flags : c_flags_) std::ranges::copy(words_of(flags), std::back_inserter(c.flags));
   if (c.level.empty() && is_release_) c.level = "3";
+  emit::Options& emitted = options_.pipeline.backend.c;
+  if (has_debug_info_) {
+    emitted.has_line_directives = true;
+    c.flags.insert(c.flags.begin(), "-g");
+    if (c.level.empty()) c.level = "0";
+  }
+  if (options_.action == Action::kEmitC && options_.output != "-") {
+    emitted.file_name =
+        options_.output.empty() ? std::filesystem::path(options_.file).stem().string() + ".c" : options_.output;
+  }
   const bool is_freestanding = options_.pipeline.platform.is_freestanding;
   if (c.level.empty() && is_freestanding) c.level = "s";
   if (options_.has_size_report) c.flags.emplace_back("-gdwarf-4");

@@ -13,7 +13,7 @@ namespace mic::driver {
 enum Status : uint8_t { kSuccess = 0, kFault = 1, kBadUsage = 2, kTestsFailed = 101 };
 
 struct Options {
-  enum class Action : uint8_t { kRun, kBuild, kCheck, kEmitC, kEmitStage, kTest, kExplain };
+  enum class Action : uint8_t { kRun, kBuild, kCheck, kEmitC, kEmitStage, kTest, kExplain, kImportC };
   Action action = Action::kCheck;
   std::string file;
   std::string output;  // Empty for the default.
@@ -29,7 +29,8 @@ struct Options {
   std::string test_filter;
   bool has_json_report = false;
 
-  std::string code;  // To explain.
+  std::vector<std::string> libraries;  // For an imported header.
+  std::string code;                    // To explain.
 };
 
 // `arguments` lack the program's name. Gives a status instead after printing help, the version or a usage error.

@@ -20,7 +20,7 @@ constexpr std::string_view kStandardOutput = "-";
 
 std::string output_path(const Options& options) {
   if (!options.output.empty()) return options.output;
-  if (options.action == Action::kEmitStage) return std::string(kStandardOutput);
+  if (options.action == Action::kEmitStage || options.action == Action::kImportC) return std::string(kStandardOutput);
   return fs::path(options.file).stem().string() + (options.action == Action::kEmitC ? ".c" : "");
 }
 

@@ -88,7 +88,8 @@ class Declarer {
     if (is_initialised) {
       home.first->declares = &variable;
     } else {
-      additions_[home.first].before.push_back(tree_.stmt({.kind = Form::kDeclare, .declares = &variable}));
+      additions_[home.first].before.push_back(
+          tree_.stmt({.kind = Form::kDeclare, .declares = &variable, .span = home.first->span}));
     }
     if (variable.reads > 0) return;
     Additions& additions = additions_[home.first];
@@ -179,6 +180,7 @@ class Namer {
 }  // namespace
 
 void declare_variables(Tree& tree, const NameScope& file_scope) {
+  tree.span = {};
   Declarer(tree).run();
   Namer(file_scope).run(tree);
 }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <string_view>
 
@@ -59,8 +61,20 @@ Precedence precedence(const Expr* expr) {
   return op.find_first_of("&|^") == 0 ? kBitwise : kProduct;
 }
 
+bool follows_blank_line(const Sources& sources, Span span) {
+  const FileId file = sources.file_at(span.begin);
+  for (uint32_t line = sources.line_at(span.begin); --line > 0;) {
+    std::string_view text = sources.line_text(file, line);
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+    if (!text.starts_with("//") && !text.starts_with('#')) return text.empty();
+  }
+  return false;
+}
+
 class Printer {
  public:
+  explicit Printer(const PrintStyle& style) : style_(style) {}
+
   std::string print(const Block& block) {
     statements(block);
     return std::move(text_);
@@ -142,6 +156,8 @@ class Printer {
 
   void end_line(std::string_view ending) {
     line_ += ending;
+    if (style_.has_line_directives && span_) text_ += line_directive(*style_.sources, span_, directed_);
+    directed_ = span_;
     text_.append(depth_ * kIndent, ' ').append(line_) += '\n';
     line_.clear();
   }
@@ -153,7 +169,31 @@ class Printer {
   }
 
   void statements(const Block& block) {
-    for (const Stmt* one : block) statement(*one);
+    for (const Stmt* one : block) {
+      if (style_.sources != nullptr && one->span) move_to(one->span, one != block[0]);
+      statement(*one);
+    }
+  }
+
+  void move_to(Span span, bool may_part) {
+    span_ = span;
+    if (span.begin <= furthest_.begin) return;
+    const Sources& sources = *style_.sources;
+    const bool is_new_line = furthest_ && sources.line_at(span.begin) != sources.line_at(furthest_.begin);
+    if (may_part && is_new_line && follows_blank_line(sources, span)) text_ += '\n';
+    furthest_ = span;
+  }
+
+  // Ends the header of an `if` or a loop. Gives true if the body went on the same line.
+  bool finish_on_one_line(const Stmt& one) {
+    const bool is_simple = one.body.size() == 1 && one.body[0]->kind < Form::kGoto &&
+                           one.body[0]->kind != Form::kComment && one.body[0]->declares == nullptr;
+    const bool is_dense = !style_.has_line_directives && is_simple && one.otherwise.empty() && !line_.starts_with('}');
+    if (!is_dense) end_line(") {");
+    if (!is_dense) return false;
+    line_ += ") ";
+    statement(*one.body[0]);
+    return true;
   }
 
   void simple(const Stmt& one) {
@@ -176,7 +216,10 @@ class Printer {
         return end_line(";");
       case Form::kIf: return conditional(one);
       case Form::kSwitch: return choice(one);
-      case Form::kLoop: loop_header(one); break;
+      case Form::kLoop:
+        loop_header(one);
+        if (finish_on_one_line(one)) return;
+        break;
       default: end_line(one.kind == Form::kDoWhile ? "do {" : "{");
     }
     nested(one.body);
@@ -188,9 +231,10 @@ class Printer {
 
   void conditional(const Stmt& first) {
     for (const Stmt* link = &first; link != nullptr;) {
+      if (style_.sources != nullptr && link->span) move_to(link->span, false);
       line_ += "if (";
       expression(link->expr);
-      end_line(") {");
+      if (finish_on_one_line(*link)) return;
       nested(link->body);
       const Block& rest = link->otherwise;
       link = rest.size() == 1 && rest[0]->kind == Form::kIf ? rest[0] : nullptr;
@@ -232,9 +276,12 @@ class Printer {
       line_ += step == loop.step[0] ? " " : ", ";
       expression(step->expr);
     }
-    end_line(") {");
   }
 
+  const PrintStyle& style_;
+  Span span_;      // Of the line being printed.
+  Span directed_;  // Of the last `#line`.
+  Span furthest_;
   std::string text_;
   std::string line_;
   size_t depth_ = 1;
@@ -242,6 +289,13 @@ class Printer {
 
 }  // namespace
 
-std::string print_body(const Tree& tree) { return Printer().print(tree.body); }
+std::string print_body(const Tree& tree, const PrintStyle& style) { return Printer(style).print(tree.body); }
+
+std::string line_directive(const Sources& sources, Span span, Span previous) {
+  const FileId file = sources.file_at(span.begin);
+  const bool is_known = previous && sources.file_at(previous.begin) == file;
+  return fmt::format("#line {}{}\n", sources.line_at(span.begin),
+                     is_known ? "" : ' ' + string_literal(sources[file].path));
+}
 
 }  // namespace mic::emit::c

@@ -96,4 +96,13 @@ std::string make_state_thread_local(std::string_view code, std::vector<std::stri
   return text;
 }
 
+std::string number_own_lines(std::string_view code, std::string_view quoted_file_name) {
+  std::string text;
+  for (size_t next = 2; !code.empty(); next++) {
+    const std::string_view line = take_line(code);
+    text.append(line == kOwnLinesMark ? fmt::format("#line {} {}", next, quoted_file_name) : line) += '\n';
+  }
+  return text;
+}
+
 }  // namespace mic::emit

@@ -27,6 +27,17 @@ std::string prefixed_runtime_name(std::string_view word, const std::string& pref
 // Gives each thread its own copy of the variables that `code` defines. Adds those that start as zero to `names`.
 std::string make_state_thread_local(std::string_view code, std::vector<std::string>& names);
 
+struct Arrangement {
+  std::string before;  // The types, and a declaration of all else that the user's code names.
+  std::string after;
+};
+// `support` is definitions in an order that compiles.
+Arrangement arrange_around(std::string_view support, std::string_view users);
+
+// Stands where `#line` directives end, until number_own_lines() knows the line.
+inline constexpr std::string_view kOwnLinesMark = "#line own";
+std::string number_own_lines(std::string_view code, std::string_view quoted_file_name);
+
 // Breaks the lines of code, comments and macros that pass 100 columns.
 std::string wrap_lines(std::string_view code);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "emit/c_tree.h"
@@ -11,6 +12,7 @@ using Form = Stmt::Kind;
 
 // Far below what any C compiler limits, and about what a reader can follow.
 constexpr int kDeepestExpression = 12;
+constexpr size_t kFurthestFold = 8;  // In statements.
 
 Effects effects_of(const Expr* expr);
 
@@ -74,6 +76,27 @@ Site find_use(Expr*& expr, const Variable* variable) {
   return {};
 }
 
+// Whether `value` has to be worked out before the statement runs.
+bool must_follow(const Stmt& statement, Expr* value, Effects effects) {
+  Effects others = effects_of(statement.expr);
+  if (statement.expr->kind >= Kind::kAssign) {
+    const Variable* target = storage_of(statement.expr->operands[0]);
+    if (target != nullptr && find_use(value, target).slot != nullptr) return true;
+    if (target == nullptr || target->is_exposed) others |= kWrites;
+    // What the statement reads, the value may be about to change or free.
+    if ((effects & kWrites) != 0) return true;
+  }
+  return conflict(effects, others) || (effects & others & kPanics) != 0;
+}
+
+bool is_call(const Stmt& statement, std::string_view name) {
+  return statement.kind == Form::kExpr && statement.expr->kind == Kind::kCall && statement.expr->text == name;
+}
+
+Variable* released_string(const Stmt& statement) {
+  return is_call(statement, "mi_string_dec_ref") ? statement.expr->operands[0]->variable : nullptr;
+}
+
 void count_uses(const Expr* expr) {
   if (expr->variable != nullptr) expr->variable->reads++;
   Variable* target = expr->kind == Kind::kAssign ? storage_of(expr->operands[0]) : nullptr;
@@ -99,7 +122,9 @@ class Tidier {
     for (Stmt* statement : std::exchange(block, {})) {
       for (Block* inner : {&statement->body, &statement->otherwise, &statement->step}) tidy(*inner);
       for (Arm& arm : statement->arms) tidy(arm.body);
+      if (fuse_print(*statement, block)) continue;
       fold_into(*statement, block);
+      if (statement->kind == Form::kReturn) name_result(statement->expr);
       if (statement->kind == Form::kIf && make_expression(*statement)) fold_into(*statement, block);
       if (statement->kind == Form::kExpr) shorten_assignment(*statement->expr);
       if (statement->kind == Form::kLoop) shape_loop(*statement, block);
@@ -109,24 +134,53 @@ class Tidier {
   }
 
  private:
-  // Takes in the temporaries that are set just before the statement, while C's free order of evaluation cannot matter.
+  // Takes in the temporaries that are set shortly before the statement, while the order of evaluation cannot matter.
   static void fold_into(Stmt& statement, Block& before) {
-    while (statement.expr != nullptr && !before.empty()) {
-      Variable* temporary = assigned_variable(*before.back());
-      if (temporary == nullptr || !temporary->is_temporary || temporary->is_pinned || temporary->reads != 1 ||
-          temporary->writes != 1)
-        return;
-      Expr* value = before.back()->expr->operands[1];
-      const Site site = find_use(statement.expr, temporary);
-      const Effects effects = effects_of(value);
-      if (site.slot == nullptr || conflict(effects, site.beside) || (site.is_conditional && effects > kReads) ||
-          depth_of(value) >= kDeepestExpression) {
-        return;
-      }
-      *site.slot = value;
-      temporary->reads = temporary->writes = 0;
-      before.pop_back();
+    if (statement.expr == nullptr) return;
+    for (size_t at = before.size(); at > 0 && before.size() - at < kFurthestFold; at--) {
+      if (before[at - 1]->kind != Form::kExpr) return;
+      if (fold_one(statement, *before[at - 1], std::span(before).subspan(at)))
+        before.erase(before.begin() + static_cast<ptrdiff_t>(at - 1));
     }
+  }
+
+  static bool fold_one(Stmt& statement, const Stmt& definition, std::span<Stmt* const> between) {
+    Variable* temporary = assigned_variable(definition);
+    if (temporary == nullptr || !temporary->is_temporary || temporary->is_pinned || temporary->reads != 1 ||
+        temporary->writes != 1)
+      return false;
+    Expr* value = definition.expr->operands[1];
+    const Site site = find_use(statement.expr, temporary);
+    const Effects effects = effects_of(value);
+    if (site.slot == nullptr || conflict(effects, site.beside) || (site.is_conditional && effects > kReads) ||
+        depth_of(value) >= kDeepestExpression || depth_of(statement.expr) >= 2 * kDeepestExpression ||
+        std::ranges::any_of(between, [&](const Stmt* other) { return must_follow(*other, value, effects); })) {
+      return false;
+    }
+    *site.slot = value;
+    temporary->reads = temporary->writes = 0;
+    return true;
+  }
+
+  // `t = ...; mi_println(t); mi_string_dec_ref(t);` as one call. Releases of other strings can wait for it.
+  static bool fuse_print(const Stmt& release, Block& before) {
+    Variable* text = released_string(release);
+    if (text == nullptr || !text->is_temporary || text->reads != 2 || before.empty()) return false;
+    Stmt* print = before.back();
+    const auto is_print = [&](std::string_view name) {
+      return is_call(*print, name) && print->expr->operands[0]->variable == text;
+    };
+    if (!is_print("mi_println") && !is_print("mi_print")) return false;
+    print->expr->text += "_owned";
+    text->reads--;
+    before.pop_back();
+    Block releases;
+    for (; !before.empty() && released_string(*before.back()) != nullptr; before.pop_back())
+      releases.insert(releases.begin(), before.back());
+    fold_into(*print, before);
+    before.push_back(print);
+    before.insert(before.end(), releases.begin(), releases.end());
+    return true;
   }
 
   // `if (c) x = a; else x = b;` as `&&`, `||` or `?:`.
@@ -147,8 +201,14 @@ class Tidier {
       return false;
     }
     target->writes--;
+    tree_.span = statement.span;
     statement = *tree_.assign(tree_.use(target), value);
     return true;
+  }
+
+  static void name_result(const Expr* value) {
+    if (value != nullptr && value->variable != nullptr && value->variable->is_temporary)
+      value->variable->name = "result";
   }
 
   static void shorten_assignment(Expr& assignment) {
@@ -225,7 +285,9 @@ class Tidier {
 }  // namespace
 
 void tidy(Tree& tree) {
+  tree.span = {};
   count_uses(tree.body);
+  merge_copies(tree);
   Tidier(tree).tidy(tree.body);
   if (!tree.body.empty() && tree.body.back()->kind == Form::kReturn && tree.body.back()->expr == nullptr)
     tree.body.pop_back();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emit/spelling.h"
+#include "support/source.h"
 
 namespace mic::emit::c {
 
@@ -87,13 +88,17 @@ struct Stmt {
   Stmt* init = nullptr;  // kLoop
   Block step;
   Block continues;  // Those of this loop.
+  Span span;        // What it was made from.
 };
 
 // One function's nodes.
 class Tree {
  public:
   Variable* variable(Variable variable) { return &variables.emplace_back(std::move(variable)); }
-  Stmt* stmt(Stmt stmt) { return &stmts_.emplace_back(std::move(stmt)); }
+  Stmt* stmt(Stmt stmt) {
+    if (!stmt.span) stmt.span = span;
+    return &stmts_.emplace_back(std::move(stmt));
+  }
   Expr* expr(Expr expr) { return &exprs_.emplace_back(std::move(expr)); }
 
   Expr* atom(std::string text, Effects effects = 0) { return expr({.text = std::move(text), .effects = effects}); }
@@ -110,6 +115,7 @@ class Tree {
 
   std::deque<Variable> variables;
   Block body;
+  Span span;  // Stamped on the statements made from here on.
 
  private:
   std::deque<Expr> exprs_;
@@ -122,10 +128,20 @@ Variable* storage_of(const Expr* place);
 Variable* assigned_variable(const Stmt& statement);
 bool ends_in_jump(const Block& block);
 
+// Needs the counts of reads and writes, and keeps them right.
+void merge_copies(Tree& tree);
 // Folds temporaries back into expressions, and gives conditionals and loops the forms a person would write.
 void tidy(Tree& tree);
 // Names each variable, and declares it in the innermost block that covers its uses.
 void declare_variables(Tree& tree, const NameScope& file_scope);
-std::string print_body(const Tree& tree);
+
+struct PrintStyle {
+  // For the user's code, which keeps the blank lines of its source. Other code is printed more densely.
+  const Sources* sources = nullptr;
+  bool has_line_directives = false;
+};
+std::string print_body(const Tree& tree, const PrintStyle& style = {});
+// A whole line. It names the file unless that is the file of `previous`.
+std::string line_directive(const Sources& sources, Span span, Span previous = {});
 
 }  // namespace mic::emit::c

@@ -28,7 +28,7 @@ constexpr auto kMarks = std::to_array<Mark>({{"; ", 0},
                                              {" * ", 5},
                                              {" / ", 5},
                                              {"= ", 9},
-                                             {"(", 9}});
+                                             {"(", 9}, {" ", 30}});
 
 // Just after the literal that starts at `start`.
 size_t literal_end(std::string_view line, size_t start) {
@@ -68,16 +68,20 @@ size_t best_break(std::string_view line, size_t room) {
   return best;
 }
 
-// Where to cut the string literal that passes `room`: after a space if it can, and never inside an escape; else 0.
+// Where to cut the string literal that passes `room`: after a line or a word if it can, and never inside an escape;
+// else 0.
 size_t literal_break(std::string_view line, size_t room) {
   size_t last = 0;
   size_t after_space = 0;
+  size_t after_newline = 0;
   for (size_t at = line.find('"') + 1; at > 0 && at < room && line[at] != '"';) {
     at += line[at] != '\\' ? 1 : line[at + 1] >= '0' && line[at + 1] <= '7' ? 4 : 2;
     if (at >= room || line[at] == '"') break;
     last = at;
+    if (line.substr(0, at).ends_with("\\n")) after_newline = at;
     if (line[at - 1] == ' ') after_space = at;
   }
+  if (after_newline != 0) return after_newline;
   return after_space > room / 2 ? after_space : last;
 }
 
@@ -90,8 +94,10 @@ class Wrapper {
         const size_t end = std::min(code.find('\n', code.find("*/")), code.size() - 1) + 1;
         add_comment(code.substr(0, end), indent);
         code.remove_prefix(end);
+      } else if (const std::string_view line = take_line(code); line.size() > kColumns && line.ends_with(',')) {
+        add_list(line.substr(indent), indent, code);
       } else {
-        add_line(take_line(code).substr(indent), indent);
+        add_line(line.substr(indent), indent);
       }
     }
     return std::move(text_);
@@ -127,12 +133,26 @@ class Wrapper {
     put(line, 0);
   }
 
+  // A table or an argument list that was already broken is filled anew.
+  void add_list(std::string_view first, size_t indent, std::string_view& rest) {
+    std::string list(first);
+    const auto goes_on = [&] {
+      const std::string_view next = rest.substr(0, rest.find('\n'));
+      return list.ends_with(',') && next.starts_with(' ') && next.find_first_of("#/") == kNone;
+    };
+    while (goes_on()) {
+      const std::string_view next = take_line(rest);
+      list.append(next.substr(next.find_first_not_of(' ') - 1));
+    }
+    add_code(list, indent, "", first.find_first_of("(=") == kNone ? 0 : 2 * kIndent);
+  }
+
   void add_line(std::string_view line, size_t indent) {
     const bool is_macro = line.starts_with("#define") && !line.ends_with('\\');
     if (indent + line.size() <= kColumns || (line.starts_with('#') && !is_macro) || line.ends_with('\\'))
       return put(line, indent);
     if (const size_t comment = line.rfind(" /* "); comment != kNone && line.ends_with("*/")) {
-      add_comment(std::string(indent, ' ').append(line.substr(comment + 1)), indent);
+      add_comment(std::string(indent, ' ').append(line.substr(comment + 1)) + '\n', indent);
       return add_line(line.substr(0, line.find_last_not_of(' ', comment) + 1), indent);
     }
     const size_t head = first_group_end(line);
@@ -153,9 +173,9 @@ class Wrapper {
     }
   }
 
-  void add_code(std::string_view line, size_t indent, std::string_view ending = "") {
+  void add_code(std::string_view line, size_t indent, std::string_view ending = "", size_t hang = 2 * kIndent) {
     std::string reopened;
-    for (size_t margin = indent;; margin = indent + 2 * kIndent) {
+    for (size_t margin = indent;; margin = indent + hang) {
       const size_t room = std::max(kColumns - ending.size(), margin + kColumns / 3) - margin;
       const size_t end = line.size() > room ? best_break(line, room) : 0;
       const size_t cut = line.size() > room && end == 0 ? literal_break(line, room) : 0;

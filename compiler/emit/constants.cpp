@@ -102,6 +102,9 @@ std::string Unit::items_initialiser(const mir::Constant& value) {
   parts.reserve(value.parts.size());
   for (const mir::ConstantId part : value.parts) parts.push_back(initialiser(part));
   const Layout& layout = layouts.of(value.type);
+  // The header's members may be in any order.
+  for (uint32_t at = 0; is_from_header(value.type) && at < parts.size(); at++)
+    parts[at] = fmt::format(".{} = {}", field_name(value.type, at), parts[at]);
   if (layout.shape != Shape::kBuffer) return layout.element ? "{" + braced(parts) + "}" : braced(parts);
   // A block whose count is zero is never freed, and is copied before any change.
   const std::string block = fmt::format("{{{{0, {}}}, {}}}", parts.size(), braced(parts));
@@ -119,6 +122,7 @@ std::string Unit::items_initialiser(const mir::Constant& value) {
 std::string Unit::zero_initialiser(TypeId type) {
   const Layout& layout = layouts.of(type);
   if (layout.is_pointer()) return "NULL";
+  if (is_from_header(type)) return "MI_ZEROS";
   std::vector<std::string> parts;
   switch (layout.shape) {
     case Shape::kString: return "{NULL, 0, 0}";

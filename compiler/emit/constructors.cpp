@@ -65,7 +65,7 @@ std::string Unit::record_maker(TypeId type) {
   return helper(type, "make", Section::kInlineHelpers, [&](const std::string& name) {
     Parts parts(*this, "self.");
     add_fields(*this, parts, type, type);
-    return parts.definition(type, name, "");
+    return parts.definition(type, name, is_from_header(type) ? " = MI_ZEROS" : "");
   });
 }
 

@@ -114,8 +114,7 @@ std::string Unit::drop_calls(TypeId exact, bool is_last_holder) {
     if (!drop) continue;
     body += fmt::format("    {}({}self);\n", callee_name(drop), owner == exact ? "" : '(' + c_type(owner) + ')');
     if (is_last_holder)
-      body +=
-          fmt::format("    mi_object_check_dropped(self, {});\n", line_of(drop, program.functions[drop].span).first);
+      body += fmt::format("    mi_object_check_dropped(self, {});\n", line_of(drop, program.functions[drop].span));
   }
   return body;
 }

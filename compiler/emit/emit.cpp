@@ -38,6 +38,7 @@ class FileWriter {
   Files write() {
     reserve_public_names();
     if (platform().is_freestanding) unit_.needs.emplace(opt::Context{program_, unit_.layouts});
+    unit_.note_foreign_declarations();
     unit_.names.reserve("fmod");
     unit_.names.reserve("fmodf");
     unit_.names.reserve("catcher");
@@ -75,10 +76,11 @@ class FileWriter {
       for (const std::string* part : {&runtime, &support, &users}) runtime_.add_needs_of(*part);
       runtime.insert(0, runtime_.take_text());
     }
+    const Arrangement parts = arrange_around(runtime + support, users);
     std::string text;
-    add_part(text, "Runtime", runtime);
-    add_part(text, "Types and library", support);
+    add_part(text, "Declarations", parts.before);
     add_part(text, "Program", users);
+    add_part(text, "Runtime and library", parts.after);
     const char* advice = platform().is_freestanding ? "It is freestanding: link the hooks that it declares."
                                                     : "Build it with: cc FILE.c -lm";
     Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + text)};
@@ -131,6 +133,7 @@ class FileWriter {
   }
 
   void reserve_public_names() {
+    unit_.options = options_;
     unit_.prefix = options_.prefix;
     for (const std::string_view name : kPublicNames) unit_.names.reserve(fmt::format("{}_{}", options_.prefix, name));
     for (const std::string_view name : kPublicMacros)
@@ -166,7 +169,16 @@ class FileWriter {
     };
     if (prefix != "mi") text = rename_words(text, rename);
     if (text.ends_with("\n\n")) text.pop_back();
-    return options_.has_line_directives ? text : wrap_lines(text);
+    return options_.has_line_directives ? number_own_lines(text, string_literal(options_.file_name)) : wrap_lines(text);
+  }
+
+  // Closes a function's text, and ties its two ends to the source if `#line` is wanted.
+  std::string directed(const mir::Function& function, const std::string& text) const {
+    if (!options_.has_line_directives || !function.is_users) return text + "}\n";
+    const std::string start = c::line_directive(unit_.checked.sources, function.span);
+    const size_t last = text.rfind("\n#line ") + 1;
+    const std::string end = last != 0 ? text.substr(last, text.find('\n', last) + 1 - last) : start;
+    return fmt::format("{}{}{}}}\n{}\n", start, text, end, kOwnLinesMark);
   }
 
   // The comment above a function in the source, and the file that it is from.
@@ -209,7 +221,8 @@ class FileWriter {
   }
 
   static void add_part(std::string& text, std::string_view title, const std::string& part) {
-    if (!part.empty()) text += fmt::format("/* ---- {} ---- */\n\n{}", title, part);
+    if (!part.empty())
+      text += fmt::format("/* ---- {} ---- */\n\n{}{}", title, part, part.ends_with("\n\n") ? "" : "\n");
   }
 
   void write_functions() {
@@ -243,7 +256,7 @@ class FileWriter {
         headers_[id] = written.header;
       }
       unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary) +=
-          fmt::format("{}{} {{\n{}}}\n\n", leading_comment(function), written.header, written.body);
+          leading_comment(function) + directed(function, fmt::format("{} {{\n{}", written.header, written.body)) + '\n';
     }
   }
 
@@ -308,7 +321,8 @@ class FileWriter {
     std::string text = library_ && options_.header_name.empty() ? "" : system_choice();
     if (!options_.header_name.empty()) text += fmt::format("#include \"{}\"\n\n", options_.header_name);
     for (const std::string_view header : headers) text += fmt::format("#include {}\n", header);
-    return headers.empty() ? text : text + '\n';
+    for (const std::string& header : unit_.users_headers) text += fmt::format("#include {}\n", header);
+    return text.empty() || text.ends_with("\n\n") ? text : text + '\n';
   }
 
   Unit unit_;

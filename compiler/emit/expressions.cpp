@@ -21,9 +21,21 @@ c::Expr* FunctionWriter::operand(mir::Operand value) {
   return local.is_reference || local.is_view ? tree_.deref(name) : name;
 }
 
+// A small struct reads better as a call of its constructor than as a constant defined elsewhere.
+c::Expr* FunctionWriter::spelled_out(mir::Operand value) {
+  const mir::Constant* constant = program_.constant(value);
+  if (constant == nullptr || constant->name || constant->kind != mir::Constant::Kind::kAggregate ||
+      layout(constant->type).shape != Shape::kRecord || layout(constant->type).is_large()) {
+    return operand(value);
+  }
+  std::vector<c::Expr*> parts;
+  for (const mir::ConstantId part : constant->parts) parts.push_back(spelled_out(part));
+  return tree_.call(unit_.record_maker(constant->type), std::move(parts));
+}
+
 c::Expr* FunctionWriter::given(mir::Operand value) {
   const auto retain = std::ranges::find(pending_retains_, value.local());
-  if (retain == pending_retains_.end()) return operand(value);
+  if (retain == pending_retains_.end()) return spelled_out(value);
   pending_retains_.erase(retain);
   return tree_.call(unit_.inc_ref(type_of(value)), {operand(value)}, c::kReads);
 }
@@ -154,8 +166,7 @@ c::Expr* FunctionWriter::conversion(mir::Operand value, TypeId target) {
 
 c::Expr* FunctionWriter::line() {
   if (!function_.is_users) return tree_.use(line_parameter_);
-  const auto [anchor, offset] = unit_.line_of(id_, span_);
-  return offset == 0 ? tree_.atom(anchor) : tree_.binary("+", tree_.atom(anchor), tree_.atom(std::to_string(offset)));
+  return tree_.atom(unit_.line_of(id_, tree_.span));
 }
 
 }  // namespace mic::emit

@@ -149,7 +149,7 @@ std::string Frames::plain_function(FunctionId id) {
   std::string room = fmt::format("mi_alloc(sizeof({}), \"task\")", task);
   if (!unit_.checked.platform.has_heap) {
     const std::string slots = "mi_slots_of_" + unit_.function_name(id);
-    const std::string line = unit_.line_of(id, unit_.program.functions[id].span).first;
+    const std::string line = unit_.line_of(id, unit_.program.functions[id].span);
     text.insert(0, fmt::format("static struct {{\n    {} each[MI_TASK_SLOTS];\n}} {};\n\n", task, slots));
     room = fmt::format("mi_task_slot({}.each, sizeof({}), {})", slots, task, line);
   }

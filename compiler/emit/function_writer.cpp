@@ -27,9 +27,14 @@ WrittenFunction FunctionWriter::write() {
   if (steps_) steps_->keep_rooms();
   c::tidy(tree_);
   unit_.function_name(id_);
+  for (c::Variable& one : tree_.variables) {
+    if (one.is_temporary && unit_.options.numbers_temporaries) one.name.clear();
+  }
   c::declare_variables(tree_, unit_.names);
   if (steps_) steps_->move_into_frame();
-  std::string body = c::print_body(tree_);
+  std::string body =
+      c::print_body(tree_, function_.is_users ? c::PrintStyle{&unit_.checked.sources, unit_.options.has_line_directives}
+                                              : c::PrintStyle{});
   if (function_.role == Role::kCatcher) {
     body.insert(
         0, "    mi_Catcher catcher;\n    mi_catch_enter(&catcher);\n    if (setjmp(catcher.jump) != 0) return true;\n");
@@ -78,7 +83,7 @@ void FunctionWriter::add_statements(const mir::Block& block) {
   uint32_t noted_line = 0;
   for (size_t at = 0; at < statements.size(); at++) {
     const mir::Statement& statement = statements[at];
-    span_ = statement.span;
+    tree_.span = statement.span;
     if (steps_) steps_->before(*block_, statement);
     if (unit_.needs && function_.is_users) note_allocation(statement, noted_line);
     const bool is_retained =
@@ -118,7 +123,7 @@ void FunctionWriter::add_retains_apart_from(const mir::Statement* next) {
 
 // One store tells a panic for want of memory its line, in less flash than an argument through every call would take.
 void FunctionWriter::note_allocation(const mir::Statement& statement, uint32_t& noted_line) {
-  const uint32_t source_line = span_ ? unit_.checked.sources.line_at(span_.begin) : 0;
+  const uint32_t source_line = tree_.span ? unit_.checked.sources.line_at(tree_.span.begin) : 0;
   if ((unit_.needs->of(id_, statement) & Needs::kAllocation) != 0 &&
       std::exchange(noted_line, source_line) != source_line)
     block_->push_back(tree_.assign(tree_.atom("mi_allocating_at"), line()));
@@ -130,7 +135,7 @@ void FunctionWriter::add_call(std::string name, std::vector<c::Expr*> arguments)
 }
 
 void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
-  span_ = end.span;
+  tree_.span = end.span;
   switch (end.kind) {
     case End::kUnreachable:
       if (c::ends_in_jump(*block_)) return;
@@ -144,7 +149,8 @@ void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
       return add({.kind = Form::kIf,
                   .expr = operand(end.operand),
                   .body = sequence(end.targets[0], end.exit),
-                  .otherwise = sequence(end.targets[1], end.exit)});
+                  .otherwise = sequence(end.targets[1], end.exit),
+                  .span = end.span});
     case End::kJump: break;
   }
   if (end.targets[0] == stop) return;
@@ -185,7 +191,8 @@ void FunctionWriter::add_switch(const mir::Terminator& end) {
   // Inside a C `switch`, `break` would not leave the loop.
   const bool leaves_loop = !loops_.empty() && loops_.back().breaks != breaks_before;
   if (!subject.is_option && !leaves_loop)
-    return add({.kind = Form::kSwitch, .expr = tag(operand(end.operand), type), .arms = std::move(arms)});
+    return add(
+        {.kind = Form::kSwitch, .expr = tag(operand(end.operand), type), .arms = std::move(arms), .span = end.span});
   c::Block rest = std::move(arms.back().body);
   for (size_t at = arms.size() - 1; at-- > 0;) {
     c::Expr* test = subject.is_option ? is_case(operand(end.operand), type, end.cases[at].labels[0]) : nullptr;
@@ -193,8 +200,11 @@ void FunctionWriter::add_switch(const mir::Terminator& end) {
       c::Expr* one = tree_.binary("==", tag(operand(end.operand), type), tree_.atom(label));
       test = test != nullptr ? tree_.binary("||", test, one) : one;
     }
-    rest = {
-        tree_.stmt({.kind = Form::kIf, .expr = test, .body = std::move(arms[at].body), .otherwise = std::move(rest)})};
+    rest = {tree_.stmt({.kind = Form::kIf,
+                        .expr = test,
+                        .body = std::move(arms[at].body),
+                        .otherwise = std::move(rest),
+                        .span = end.span})};
   }
   block_->push_back(rest[0]);
 }

@@ -57,10 +57,22 @@ class FunctionWriter {
   c::Expr* format(const mir::Statement& statement, std::string function = "mi_format");
   std::vector<c::Expr*> given_operands(const mir::Statement& statement);
 
+  // temporaries.cpp
+  std::string suggested_name(const mir::Statement& statement);
+
+  // foreign.cpp
+  c::Expr* foreign_call(const mir::Statement& statement);
+  // Also gives the parameter's C type.
+  c::Expr* foreign_argument(const mir::Place& where, bool is_reference, bool has_header, std::string& declared);
+  TypeId declared_result(NameId function, TypeId used);
+  c::Expr* from_header(c::Expr* value, TypeId type);
+  c::Expr* read(const mir::Place& where);
+
   // expressions.cpp
   c::Expr* operand(mir::Operand value);
   // An operand whose count is handed on, with the inc_ref that was left for it.
   c::Expr* given(mir::Operand value);
+  c::Expr* spelled_out(mir::Operand value);
   c::Expr* operand_address(mir::Operand value);
   c::Expr* place(const mir::Place& where);
   c::Expr* step(c::Expr* base, TypeId type, const mir::Step& step);
@@ -87,7 +99,6 @@ class FunctionWriter {
   std::optional<StepWriter> steps_;  // If the function can suspend.
   c::Block* block_ = nullptr;
   std::vector<Loop> loops_;
-  Span span_;
   std::vector<mir::LocalId> pending_retains_;
 };
 

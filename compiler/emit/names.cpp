@@ -114,6 +114,10 @@ const std::string& Unit::field_name(TypeId owner, uint32_t field) {
   std::vector<std::string>& spelled = field_names_[owner];
   if (!spelled.empty()) return spelled[field];
   const Layout& layout = layouts.of(owner);
+  if (is_from_header(owner)) {
+    for (const Layout::Field& one : layout.fields) spelled.emplace_back(text_of(one.name));
+    return spelled[field];
+  }
   NameScope members;
   if (layout.shape == Shape::kObject) members.reserve(layout.parent ? "base" : "header");
   if (users_types_.empty()) {

@@ -13,6 +13,8 @@ struct Options {
   std::string header_name;  // As a library's source includes it; empty if they are one file.
   bool catch_panics = false;
   bool has_line_directives = false;
+  std::string file_name = "generated.c";  // For the lines that are not Miri's.
+  bool numbers_temporaries = false;       // t1, t2 and so on, so that they can be counted.
 };
 
 struct Files {

@@ -45,7 +45,7 @@ std::string watch_stack(Unit& unit, const std::map<mir::FunctionId, std::string>
     const mir::FunctionId blamed = program.functions[id].is_users ? id : cycle_names.at(components.of[id.index]);
     const mir::Function& function = program.functions[blamed];
     const std::string message = fmt::format("stack overflow in '{}'", qualified_name(program, function));
-    const std::string line = function.is_users ? unit.line_of(blamed, function.span).first : "0";
+    const std::string line = function.is_users ? unit.line_of(blamed, function.span) : "0";
     text += fmt::format("{} MI_WATCHED({});\n", headers.at(id), name);
     rows += fmt::format("    {{MI_CODE_OF({}), {}, {}}},\n", name, string_literal(message), line);
   }

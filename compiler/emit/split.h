@@ -8,7 +8,7 @@
 namespace mic::emit {
 
 // Stands above the table of line numbers.
-inline constexpr std::string_view kLinesComment = "/* Where functions start, for panics. */";
+inline constexpr std::string_view kLinesComment = "/* Source lines, for panics. */";
 
 struct SplitProgram {
   std::vector<std::string> files;

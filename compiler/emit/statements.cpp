@@ -71,8 +71,10 @@ void FunctionWriter::add_result(const mir::Statement& statement, c::Expr* value)
   if (!statement.result)
     return add({.expr = value, .never_returns = statement.op == Op::kCallRuntime && statement.takes_line});
   if (function_.locals[statement.result].is_view) value = tree_.address(value, false);
-  if (value->variable == variable(statement.result)) return;
-  block_->push_back(tree_.assign(tree_.use(variable(statement.result)), value));
+  c::Variable* result = variable(statement.result);
+  if (value->variable == result) return;
+  if (result->name.empty()) result->name = suggested_name(statement);
+  block_->push_back(tree_.assign(tree_.use(result), value));
 }
 
 void FunctionWriter::add_release(mir::LocalId id) {
@@ -160,7 +162,7 @@ c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
   switch (statement.op) {
     case Op::kCopy: return given(operands[0]);
     case Op::kRead:
-    case Op::kTake: return place(statement.places[0]);
+    case Op::kTake: return read(statement.places[0]);
     case Op::kUnary: return unary(statement);
     case Op::kBinary: return binary(statement);
     case Op::kConvert: return conversion(operands[0], type_of(statement.result));
@@ -173,7 +175,8 @@ c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
     case Op::kLength: return length(statement.places[0]);
     case Op::kCall: return call(statement);
     case Op::kCallRuntime:
-      return text_of(NameId{statement.index}) == mir::kCallHost ? host_call(statement) : runtime_call(statement);
+      if (!statement.is_foreign) return runtime_call(statement);
+      return text_of(NameId{statement.index}) == mir::kCallHost ? host_call(statement) : foreign_call(statement);
     case Op::kOpen:
       return tree_.call(unit_.cell_opener(type_of(operands[0]), statement.index, statement.fields),
                         {given(operands[0])}, c::kWrites);
@@ -224,7 +227,7 @@ c::Expr* FunctionWriter::call(const mir::Statement& statement) {
     } else {
       arguments.push_back(parameter.is_view ? operand_address(argument)
                           : is_owned        ? given(argument)
-                                            : operand(argument));
+                                            : spelled_out(argument));
     }
   }
   if (unit_.takes_line(statement.callee())) arguments.push_back(line());
@@ -241,9 +244,8 @@ c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {
 
 c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   const std::string name(text_of(NameId{statement.index}));
-  if (!statement.is_foreign && (name == opt::kPrintFormat || name == opt::kPanicFormat)) return format(statement, name);
+  if (name == opt::kPrintFormat || name == opt::kPanicFormat) return format(statement, name);
   std::vector<c::Expr*> arguments;
-  std::vector<std::string> parameters;
   for (const mir::Operand argument : statement.operands) {
     const mir::Place where = argument.is_place() ? statement.places[argument.index] : mir::Place{argument};
     const TypeId type = type_of(where);
@@ -251,15 +253,10 @@ c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
     c::Expr* const passed =
         argument.is_place() || layout(type).shape == Shape::kArray ? tree_.address(value, argument.is_place()) : value;
     arguments.push_back(layout(type).element ? tree_.member(value, "items") : passed);
-    parameters.push_back(argument.is_place() ? unit_.declarator(type) + '*' : unit_.c_type(type));
   }
   if (statement.takes_line) arguments.push_back(line());
   unit_.names.reserve(name);
-  if (statement.is_foreign) {
-    if (parameters.empty()) parameters.emplace_back("void");
-    unit_.foreign_prototypes[name] = fmt::format(
-        "extern {}{}({});\n", unit_.result_declarator(type_of(statement.result)), name, fmt::join(parameters, ", "));
-  } else if (!name.starts_with("mi_")) {
+  if (!name.starts_with("mi_")) {
     unit_.headers.insert("<math.h>");
   }
   c::Expr* call = tree_.call(name, std::move(arguments),
@@ -267,7 +264,7 @@ c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   // The runtime's integers have 64 bits whatever `int` has.
   const bool is_narrowed =
       statement.result && type_of(statement.result) == check::kIntType && check::bit_width(check::kIntType) < 64;
-  return is_narrowed && !statement.is_foreign ? tree_.cast("int32_t", call) : call;
+  return is_narrowed ? tree_.cast("int32_t", call) : call;
 }
 
 c::Expr* FunctionWriter::format(const mir::Statement& statement, std::string function) {

@@ -56,7 +56,7 @@ void Unit::write_shapes() {
                          shape_name, parts_tracer(exact),
                          drop ? postponed_helper(exact, "run_drops", "void *block", &Unit::write_dropper) : "NULL",
                          postponed_helper(exact, "release_fields", "void *block", &Unit::write_field_releaser),
-                         type_name(exact), drop ? line_of(drop, program.functions[drop].span).first : "0");
+                         type_name(exact), drop ? line_of(drop, program.functions[drop].span) : "0");
     });
     arms += fmt::format("    case {}:\n        return &{};\n", class_tag(exact), shape);
   }

@@ -36,6 +36,10 @@ std::string_view tag_type(const check::TypeDecl& declared) {
 
 std::string Unit::c_type(TypeId type) {
   const Layout& layout = layouts.of(type);
+  if (layout.shape == Shape::kRecord && is_from_header(type)) {
+    declare(type);
+    return std::string(check::c_name_of(checked, type));
+  }
   switch (layout.shape) {
     case Shape::kUnit: return "mi_Unit";
     case Shape::kScalar: return std::string(scalar_type(type));
@@ -52,10 +56,12 @@ std::string Unit::declarator(TypeId type) {
 
 void Unit::declare(TypeId type) {
   if (!declared_.insert(type).second) return;
+  if (is_from_header(type)) return include(check::header_of(checked, type));
   const std::string& name = type_name(type);
   if (layouts.of(type).shape == Shape::kPlainEnum) {
-    section(Section::kTypeNames) +=
-        fmt::format("typedef {} {};\n", tag_type(*check::declaration_of(checked, type)), name);
+    const check::TypeDecl* declared = check::declaration_of(checked, type);
+    const bool is_c_enum = seen_by_c_.contains(declared) && tag_type(*declared) != "int64_t";
+    section(Section::kTypeNames) += fmt::format("typedef {} {};\n", is_c_enum ? "int" : tag_type(*declared), name);
   } else if (is_any_object(checked, type)) {
     section(Section::kTypeNames) += fmt::format("typedef mi_Object {};\n", name);
   } else {
@@ -67,7 +73,7 @@ void Unit::declare(TypeId type) {
 void Unit::define(TypeId type) {
   const Layout& layout = layouts.of(type);
   if (layout.shape <= Shape::kString || layout.shape == Shape::kNullable || is_any_object(checked, type) ||
-      !defined_.insert(type).second)
+      is_from_header(type) || !defined_.insert(type).second)
     return;
   declare(type);
   const auto spell = [&](TypeId part) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "check/foreign.h"
 #include "check/relations.h"
 #include "emit/emit.h"
 #include "emit/frames.h"
@@ -82,6 +83,16 @@ class Unit {
   std::string members(TypeId type, Callback<std::string(TypeId)> spell);
   std::string case_definitions(TypeId type, Callback<std::string(uint32_t)> name_of);
 
+  // foreign.cpp
+  // Must come before anything is named.
+  void note_foreign_declarations();
+  void include(std::string_view header);
+  // Gives false if the C function has none.
+  bool include_header_of(NameId function);
+  std::string foreign_declarator(TypeId type, bool is_reference);
+  // The name to pass as a function pointer.
+  std::string function_for_c(mir::FunctionId id, std::string* pointer_type = nullptr);
+
   // constants.cpp
   std::string constant(mir::ConstantId id);
   // A `static const` object with the value, whose address can be taken.
@@ -134,9 +145,9 @@ class Unit {
   std::string saturator(TypeId integer_type);
 
   // lines.cpp
-  // The anchor that a panic's line is counted from, and the count.
-  std::pair<std::string, uint32_t> line_of(mir::FunctionId function, Span span);
-  // Defines the anchors, and if asked the function that turns a line into its file.
+  // The name of the constant for a line that can panic.
+  const std::string& line_of(mir::FunctionId function, Span span);
+  // Defines those constants, and if asked the function that turns a line into its file.
   void write_lines(bool needs_files);
 
   // unit.cpp
@@ -153,12 +164,14 @@ class Unit {
   mono::Layouts& layouts;
   const opt::Effects& effects;
   const rc::Cycles& cycles;
+  Options options;
   std::string prefix;
   Boundary* boundary = nullptr;  // Of a library.
   std::optional<Needs> needs;    // Only if freestanding.
   NameScope names;
   Frames frames{*this};
   std::set<std::string_view> headers;
+  std::vector<std::string> users_headers;
   std::map<std::string, std::string> foreign_prototypes;
   // Functions that are called before their definition: those that the library or a helper calls, and the rest.
   std::set<mir::FunctionId> early_callees;
@@ -180,6 +193,7 @@ class Unit {
 
   // types.cpp
   void declare(TypeId type);
+  bool is_from_header(TypeId type) const { return !check::header_of(checked, type).empty(); }
   std::string union_members(TypeId type, Callback<std::string(TypeId)> spell);
 
   // constants.cpp
@@ -218,10 +232,6 @@ class Unit {
     std::string header;
     std::string (Unit::*write_body)(TypeId, const std::string&);
   };
-  struct Anchor {
-    Position position;
-    std::string name;
-  };
 
   std::map<Section, std::string> sections_;
   std::deque<std::string> texts_;
@@ -230,6 +240,8 @@ class Unit {
   SideTable<mir::FunctionId, const std::string*> function_names_;
   std::map<TypeId, std::vector<std::string>> field_names_;
   std::map<TypeId, std::vector<std::string>> case_names_;
+  HashMap<NameId, std::string_view> header_of_function_;
+  std::set<const check::TypeDecl*> seen_by_c_;
   HashSet<TypeId> shared_;
   HashSet<std::string_view> users_types_;
   HashSet<TypeId> declared_;
@@ -238,7 +250,7 @@ class Unit {
   std::deque<Postponed> postponed_;
   std::vector<std::string> class_tags_;
   std::set<mir::GlobalId> used_globals_;
-  std::map<std::pair<FileId, mir::FunctionId>, Anchor> anchors_;
+  std::map<std::string, std::map<uint32_t, std::string>> line_names_;  // By file and line.
   SideTable<mir::FunctionId, uint8_t> takes_line_;
 };
 

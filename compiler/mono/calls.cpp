@@ -70,21 +70,13 @@ Operand Instantiator::call(const Resolved& callee, std::vector<Operand> argument
     statement.index = function.name.index;
     statement.is_pure = function.is_pure;
     statement.is_foreign = !checked_.modules[function.module].is_library;
-    if (statement.is_foreign) check_foreign(statement, result);
+    if (statement.is_foreign) fit_foreign(statement, function.name, result);
   } else {
     return never();
   }
   if (result != check::kVoidType) return compute(result, std::move(statement));
   add(std::move(statement));
   return program_.vacant(result);
-}
-
-void Instantiator::check_foreign(const mir::Statement& call, TypeId result) {
-  const auto is_plain = [&](TypeId type) { return layouts_.of(type).shape == Shape::kScalar; };
-  bool is_supported = result == check::kVoidType || is_plain(result);
-  for (size_t at = 0; at < call.operands.size(); at++)
-    is_supported = is_supported && is_plain(type_of(place_of(call, at)));
-  if (!is_supported) instances_.report(kUnsupported, "calling C with anything but numbers, 'bool' and 'RawPtr'");
 }
 
 Operand Instantiator::call_method(std::string_view name, std::vector<Operand> arguments) {

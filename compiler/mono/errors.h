@@ -19,6 +19,11 @@ inline constexpr Error<std::string, NameId> kNoMethod{"E0810", "{} has no method
 inline constexpr Error<NameId, std::string> kCannotExport{"E0830", "'{}' cannot be exported to C: {}"};
 inline constexpr Warning<NameId, std::string> kMethodLeftOut{"W0830", "the method '{}' is left out of the header: {}"};
 inline constexpr Note<> kMakePrivate{"mark it 'private' to keep it inside the library"};
+inline constexpr Error<NameId, std::string> kNotForC{"E0832", "the C function '{}' cannot take or give {}"};
+inline constexpr Error<NameId> kNoFunctionPointer{
+    "E0833", "the C function '{}' needs a function's own name here, or a lambda that captures nothing"};
+inline constexpr Error<NameId, std::string> kBadHeaderField{"E0834",
+                                                            "the field '{}' of a struct from a C header cannot be {}"};
 inline constexpr Error<> kNoExports{"E0831", "this library exports nothing"};
 inline constexpr Note<> kWhatExports{"a library exports the public functions of its entry file, except 'main'"};
 

@@ -1,6 +1,8 @@
 // The roots of a library: the entry file's public functions, and the methods of the types that they use.
 #include "mono/exports.h"
 
+#include "check/foreign.h"
+
 namespace mic::mono {
 namespace {
 
@@ -127,6 +129,8 @@ class Exporter {
     const bool is_too_wide = check::is_integer(type) && check::bit_width(type) > 64;
     const bool is_librarys =
         declared != nullptr && checked_.modules[declared->module].is_library && declared->known > Known::kList;
+    if (!check::header_of(checked_, type).empty())
+      return fmt::format("{} is from another header", instances_.name_of(type));
     const bool is_boxed_option = layout.is_option && layout.shape == Shape::kBoxed;
     return is_too_wide || is_librarys || is_boxed_option ? fmt::format("C has no form for {}", instances_.name_of(type))
                                                          : "";

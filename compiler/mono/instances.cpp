@@ -35,6 +35,7 @@ void Instances::run() {
   for (mir::Global& global : program.globals.values()) global.type = checked.types.erase(global.type);
   program.entry = add_instance(bodies.entry(), {});
   try {
+    check_header_structs(checked, layouts, diagnostics_);
     if (program.is_library) add_exports(*this, diagnostics_);
     while (!pending_.empty() || add_thunks()) {
       current_ = pending_.back();

@@ -121,6 +121,9 @@ void Instantiator::rewrite(mir::Statement statement) {
     case Op::kSetReady:
     case Op::kCheckReady:
     case Op::kComment: return add(std::move(statement));
+    case Op::kCallRuntime:
+      if (statement.result) break;
+      return add(std::move(statement));
     case Op::kUnset: return unset(statement);
     default: break;
   }

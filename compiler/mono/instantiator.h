@@ -49,12 +49,16 @@ class Instantiator {
   TypeId exact_type(Operand left, Operand right);
   Operand plain_binary(TypeId result, ast::BinaryOp op, Operand left, Operand right);
 
+  // foreign.cpp
+  void fit_foreign(mir::Statement& call, NameId name, TypeId result);
+  Operand terminated(Operand text);
+  Operand function_pointer(Operand closure, NameId callee);
+
   // calls.cpp
   Operand call(const Resolved& callee, std::vector<Operand> arguments, std::vector<Place> places = {});
   Operand call_method(std::string_view name, std::vector<Operand> arguments);
   Operand call_runtime(TypeId result, std::string_view name, std::vector<Operand> arguments, bool takes_line = false);
   void fit_argument(mir::Statement& call, size_t at, TypeId type, bool is_reference, std::vector<Place>& given);
-  void check_foreign(const mir::Statement& call, TypeId result);
   Operand intrinsic(const check::Callee& callee, mir::Statement& call, TypeId result);
   Operand buffer_intrinsic(std::string_view name, mir::Statement& call, TypeId result);
   Operand type_fact(std::string_view name, TypeId type);

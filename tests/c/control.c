@@ -8,9 +8,7 @@ static int64_t control_distance(List_Step steps) {
             int64_t metres = step.as.Go;
             travelled = mi_add_i64(travelled, metres);
         } else {
-            if (step.tag == Step_Wait) {
-                continue;
-            }
+            if (step.tag == Step_Wait) continue;
             break;
         }
     }
@@ -37,21 +35,17 @@ static mi_String control_grade(int64_t score) {
     case 0:
         return mi_text("none");
     default:
-        if (score < 5) {
-            return mi_text("low");
-        }
+        if (score < 5) return mi_text("low");
         return mi_text("fair");
     }
 }
 
 int main(void) {
+    mi_String grade = control_grade(7);
     List_Step_room_2 room;
-    int64_t t1 = control_distance(List_Step_in_2(&room, Step_make_Go(2), Step_Stop_value));
-    int64_t t2 = control_digits(120);
-    mi_String t3 = control_grade(7);
-    mi_String t4 = mi_format("%d %d %s", t1, t2, t3);
-    mi_string_dec_ref(t3);
-    mi_println(t4);
-    mi_string_dec_ref(t4);
+    mi_println_owned(mi_format("%d %d %s",
+            control_distance(List_Step_in_2(&room, Step_make_Go(2), Step_Stop_value)),
+            control_digits(120), grade));
+    mi_string_dec_ref(grade);
     return 0;
 }

@@ -45,7 +45,7 @@ def test_a_wrong_command_is_named(space: Workspace) -> None:
 
 
 def test_later_options_say_so(space: Workspace) -> None:
-    for line in ("import-c uart.h", "--emit-c a.mi --freestanding", "build a.mi --int=32"):
+    for line in ("--emit-c a.mi --freestanding", "build a.mi --int=32"):
         assert "is not supported yet" in space.mic(*line.split()).require(2).stderr
 
 

@@ -11,8 +11,9 @@ from .expectations import GoldenFile, describe_diagnostics, describe_run
 from .workspace import ROOT, VARIANTS, Failure, Test, Workspace, decode, encode, require_equal
 
 LEAK_STATUS = 99
-# What comes before this line of the generated C is the runtime and the library.
+# The user's part of the generated C lies between these lines.
 PROGRAM_MARK = "/* ---- Program ---- */\n"
+RUNTIME_MARK = "\n/* ---- Runtime and library ---- */\n"
 
 
 def flags_of(golden: GoldenFile) -> list[str]:
@@ -59,7 +60,7 @@ def check_c(space: Workspace, golden: GoldenFile) -> None:
     text = space.mic("--emit-c", "--verify", golden.path.name, "-o", "-", *flags_of(golden)).require(0).stdout
     if PROGRAM_MARK not in text:
         raise Failure(f"the C lacks the line {PROGRAM_MARK}")
-    settle_sibling(space, golden, ".c", text.partition(PROGRAM_MARK)[2].lstrip("\n"))
+    settle_sibling(space, golden, ".c", text.partition(PROGRAM_MARK)[2].partition(RUNTIME_MARK)[0].lstrip("\n"))
 
 
 def variants_for(space: Workspace, path: Path) -> list[str]:

@@ -37,7 +37,9 @@ static void plain_values(void) {
     assert(kit_divide(7, 2, &rest) == 3 && rest == 1);
     assert(kit_sum(bytes, 4) == 256 && kit_sum(NULL, 0) == 0 && kit_first(bytes) == 1);
     assert(kit_letters("caf\303\251 and more", 5) == 4 && kit_letters(NULL, 0) == 0);
+#ifndef MAY_COPY
     assert(allocations == 0);
+#endif
 }
 
 static void owned_values(void) {
