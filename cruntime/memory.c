@@ -23,63 +23,23 @@ static void *mi_paged(void *block, size_t size) {
     return block;
 }
 
-/* A few large blocks are kept when freed. The system would take their pages back, and a program that makes the same
-   lists again and again would spend half its time in page faults. */
-enum { MI_LEAST_SPARE = 16384, MI_MOST_SPARES = 8 };
+static MI_NOINLINE void *mi_large_alloc(size_t size) { return mi_paged(mi_system_alloc(size), size); }
 
-#define MI_SPARE_ALLOWANCE (UINT32_C(1) << 19)
+static bool mi_keeps_pages;
 
-static struct {
-    void *blocks[MI_MOST_SPARES]; /* The oldest first. */
-    size_t sizes[MI_MOST_SPARES];
-    size_t count, total_size;
-} mi_spares;
-
-/* Rounds a large size up by at most an eighth, so that similar requests can use the same block. */
-static size_t mi_spare_size(size_t size) {
-    size_t step = MI_LEAST_SPARE / 8;
-    if (size < MI_LEAST_SPARE || size > SIZE_MAX / 2) return size;
-    while (step <= size / 16) step *= 2;
-    return (size + step - 1) & ~(step - 1);
-}
-
-static void *mi_spare_take(size_t index) {
-    void *block = mi_spares.blocks[index];
-    mi_spares.total_size -= mi_spares.sizes[index];
-    for (mi_spares.count--; index < mi_spares.count; index++) {
-        mi_spares.blocks[index] = mi_spares.blocks[index + 1];
-        mi_spares.sizes[index] = mi_spares.sizes[index + 1];
-    }
-    return block;
-}
-
-static MI_NOINLINE void mi_spare_release_oldest(void) {
-    const size_t size = mi_spares.sizes[0];
-    mi_host_free(mi_spare_take(0), size);
-}
-
-/* Comes before each request to the system, so that spares add no more than the allowance to the peak of memory. */
-static inline void mi_spares_trim(void) {
-    while (mi_spares.total_size > MI_SPARE_ALLOWANCE) mi_spare_release_oldest();
-}
-
-static MI_NOINLINE void *mi_large_alloc(size_t size) {
-    size = mi_spare_size(size);
-    for (size_t i = size < MI_LEAST_SPARE ? 0 : mi_spares.count; i-- > 0;) {
-        if (mi_spares.sizes[i] == size) return mi_spare_take(i);
-    }
-    mi_spares_trim();
-    return mi_paged(mi_system_alloc(size), size);
-}
-
+/* glibc gives the pages of large blocks straight back, and a program that makes the same lists again and again would
+   spend half its time in page faults. Until one is freed they stay mapped apart, and so grow without a copy. */
 static MI_NOINLINE void mi_large_free(void *block, size_t size) {
-    if (size < MI_LEAST_SPARE) {
-        mi_host_free(block, size);
-        return;
+    if (size >= UINT32_C(1) << 16 && mi_has_malloc && !mi_keeps_pages) {
+        #if defined(__GLIBC__) && !defined(__cplusplus)
+        extern int mallopt(int, int);
+        const int trim_threshold = -1, mmap_threshold = -3;
+        mallopt(trim_threshold, 128 << 20);
+        mallopt(mmap_threshold, 32 << 20);
+        #endif
+        mi_keeps_pages = true;
     }
-    if (mi_spares.count == MI_MOST_SPARES) mi_spare_release_oldest();
-    mi_spares.blocks[mi_spares.count] = block;
-    mi_spares.total_size += mi_spares.sizes[mi_spares.count++] = mi_spare_size(size);
+    mi_host_free(block, size);
 }
 
 /* Small blocks come from a free list for each multiple of 8 bytes. */
@@ -100,7 +60,6 @@ static struct {
 static char *mi_pool_memory(void) {
     mi_pool_source.total_size += MI_POOL_REFILL;
     if (mi_pool_source.total_size < 3 * MI_HUGE_PAGE || !mi_has_malloc) return (char *)mi_large_alloc(MI_POOL_REFILL);
-    mi_spares_trim();
     if (mi_pool_source.next == mi_pool_source.end) {
         char *block = (char *)mi_large_alloc(8 * MI_HUGE_PAGE);
         mi_pool_source.next = block + (0 - (uintptr_t)block) % MI_HUGE_PAGE;
@@ -163,10 +122,9 @@ static void *mi_block_realloc(void *block, size_t old_size, size_t size) {
     if (old_size <= MI_LARGEST_POOLED || size <= MI_LARGEST_POOLED || !mi_has_malloc) {
         return mi_block_move(block, old_size, size);
     }
-    mi_spares_trim();
-    block = realloc(block, mi_spare_size(size));
+    block = realloc(block, size);
     if (block == NULL) mi_out_of_memory();
-    return mi_paged(block, mi_spare_size(size));
+    return mi_paged(block, size);
 }
 
 /* unless pools */
