@@ -55,7 +55,7 @@ demo:
 	@printf '\n==== Its output ====\n' && $(BUILD)/mic run samples/demo/main.mi
 
 test:
-	@$(REQUIRE) --install build run test
+	@$(REQUIRE) --install build run test firmware
 	@$(MAKE) $(JOBS) all $(BUILD)/unit_tests
 	@$(RUNNER)
 

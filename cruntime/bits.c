@@ -7,6 +7,11 @@ static inline int64_t mi_count_ones(uint64_t bits) {
     return (int64_t)((bits * UINT64_C(0x0101010101010101)) >> 56);
 }
 
+/* C compilers know this form, and make one instruction of it even when they optimise for size. */
+static inline uint32_t mi_rotate_right_32(uint32_t bits, uint32_t count) {
+    return bits >> (count & 31) | bits << ((0 - count) & 31);
+}
+
 /* 64 for zero. */
 static inline int64_t mi_leading_zeros(uint64_t bits) {
     #if defined(__GNUC__)

@@ -28,7 +28,7 @@
 #endif
 
 /* Memory that the compiler's analysis must not follow into: a static value there has no count to reach zero. */
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__clang__)
 #define MI_OPAQUE __attribute__((noipa))
 #else
 #define MI_OPAQUE MI_NOINLINE
