@@ -1,6 +1,7 @@
 // Calls of functions, methods, variants and function values; and the same things named without a call.
 #include <algorithm>
 
+#include "check/gpu.h"
 #include "check/signature.h"
 
 namespace mic::check {
@@ -168,11 +169,12 @@ TypeId record_call(Context& cx, ast::ExprId expr, Call call, TypeId type) {
 }
 
 TypeId check_call(Context& cx, ast::ExprId expr, const ast::Call& call, TypeId expected) {
+  if (const TypeId slice = check_buffer_slice(cx, expr, call)) return slice;
   Target target = resolve_target(cx, call.callee, true);
   if (target.kind == Target::Kind::kType) return check_construction(cx, expr, call, target, expected);
   if (target.kind == Target::Kind::kModule) target = {.type = value_of(cx, call.callee, target, {})};
   if (target.kind == Target::Kind::kValue) return check_value_call(cx, expr, call, target, expected);
-  std::optional<Signature> signature = signature_of(cx, target);
+  std::optional<Signature> signature = choose_gpu_instance(cx, call, target) ? signature_of(cx, target) : std::nullopt;
   if (!signature) return check_arguments_alone(cx, call);
   Call& made = target.call;
   made.arguments = check_arguments(cx, *signature, call, cx.tree[expr].span, expected);
@@ -182,6 +184,7 @@ TypeId check_call(Context& cx, ast::ExprId expr, const ast::Call& call, TypeId e
     const TypeId self = cx.program.variables[cx.program.functions[function].self].type;
     made.receiver_type = refine(cx.program, made.receiver_type, callee_type(cx.program, made.callee, self));
   }
+  signature->result = gpu_result(cx, made, signature->result);
   const bool diverges = function && never_returns(cx, cx.program.functions[function]);
   return record_call(cx, expr, std::move(made), diverges ? kNeverType : signature->result);
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "check/bodies.h"
+#include "check/gpu.h"
 #include "support/embedded.h"
 
 namespace mic::check {
@@ -95,6 +96,7 @@ void Checker::check_program(FileId entry, const std::string& project_root) {
   check_type_arguments(cx);
   solve_changes(cx);
   order_constants(cx);
+  check_gpu_program(cx);
   if (!cx.diagnostics.has_errors()) warn_of_unused(cx);
 }
 
@@ -106,6 +108,7 @@ bool Checker::are_declarations_sound() const {
 
 void Checker::check_body(FunctionId function) {
   check_function(state_->cx, function);
+  check_gpu_function(state_->cx, function);
   check_type_arguments(state_->cx);
 }
 

@@ -154,6 +154,7 @@ struct Environment {
   TypeDeclId owner;
   bool is_script = false;  // Top-level statements see a variable only after its declaration.
   Entity dependent;        // The function, constant or type whose code this is.
+  bool has_device_literals = false;
   std::vector<GenericId> generics;
   std::vector<Frame> frames{1};
   std::vector<Local> locals;
@@ -211,6 +212,7 @@ struct Context {
   std::vector<std::pair<FunctionId, Span>> function_values;
 
   HashMap<NameId, std::string> library_index;  // Which module declares a name. Filled at the first unknown one.
+  HashSet<ast::ExprId> checked_ahead;          // Arguments that were typed early, to choose their callee.
   int suggestions_left = 200;                  // Each searches every name in scope.
 };
 

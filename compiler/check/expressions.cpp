@@ -74,6 +74,7 @@ TypeId without_options(const Context& cx, TypeId type) {
 }
 
 TypeId check_expr(Context& cx, ast::ExprId expr, Expected expected) {
+  if (!cx.checked_ahead.empty() && cx.checked_ahead.erase(expr) != 0) return cx.program.type_of[expr];
   if (expected.type == kUnknownType) expected = {};
   return set_type(cx, expr, check_kind(cx, expr, expected));
 }

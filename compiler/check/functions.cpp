@@ -1,5 +1,6 @@
 // The bodies of functions, lambdas and nested functions, and `return`.
 #include "check/bodies.h"
+#include "check/gpu.h"
 
 namespace mic::check {
 namespace {
@@ -30,12 +31,13 @@ void check_body(Context& cx, FunctionId id, TypeId result, TypeId hint = {}) {
   Function& function = cx.program.functions[id];
   const ast::Function& syntax = cx.syntax_of(id);
   function.is_checked = true;
-  if (syntax.is_gpu) return;
+  const DeviceLiterals literals(cx, syntax.is_gpu);
   const size_t earlier_errors = cx.diagnostics.error_count();
   cx.here.frames.push_back({.function = id, .result = result});
   {
     const Scope parameters(cx);
     enter_generics(cx, id);
+    if (syntax.is_gpu) declare_kernel_context(cx, id);
     check_parameters(cx, id);
     std::optional<Scope> inner;
     if (function.kind == Function::Kind::kLambda) inner.emplace(cx);

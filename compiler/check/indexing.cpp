@@ -1,5 +1,6 @@
 // `x[i]`, `x[a..b]` and `t.0`.
 #include "check/bodies.h"
+#include "check/gpu_facts.h"
 
 namespace mic::check {
 namespace {
@@ -98,7 +99,7 @@ TypeId check_index(Context& cx, const ast::Index& index) {
              number && evaluate(cx, index.index)->value < 0) {
     cx.report(cx.tree[index.index].span, kNegativeIndex).help(kCountFromEnd);
   }
-  return element;
+  return atomic_value_of(cx.program, element) ? atomic_value_of(cx.program, element) : element;
 }
 
 TypeId check_tuple_index(Context& cx, const ast::TupleIndex& index, Span span) {

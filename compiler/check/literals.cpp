@@ -69,7 +69,8 @@ bool adapts_to_context(const Context& cx, ast::ExprId id) {
 
 TypeId check_number(Context& cx, ast::ExprId expr, const SignedLiteral& number, TypeId expected) {
   const TypeId wanted = without_options(cx, expected);
-  if (number.is_float) return set_type(cx, number.literal, wanted && is_float(wanted) ? wanted : kFloatType);
+  const TypeId usual = cx.here.has_device_literals ? primitive(TypeKind::kF32) : kFloatType;
+  if (number.is_float) return set_type(cx, number.literal, wanted && is_float(wanted) ? wanted : usual);
   return set_type(cx, number.literal, check_integer(cx, cx.tree[expr].span, number, wanted));
 }
 

@@ -1,5 +1,6 @@
 // `while` and its kin, `for`, `forall`, and the jumps out of them.
 #include "check/bodies.h"
+#include "check/gpu.h"
 
 namespace mic::check {
 namespace {
@@ -27,6 +28,7 @@ TypeId element_of(Context& cx, TypeId type) {
   const TypeId iterable = ancestor(cx.program, type, cx.program.known[static_cast<size_t>(Known::kIterable)]);
   if (!iterable) return {};
   const TypeId element = cx.types[iterable].arguments[0];
+  if (const TypeId number = atomic_value_of(cx.program, element)) return number;
   return known_of(cx.program, type) == Known::kRange && is_float(element) ? TypeId{} : element;
 }
 
@@ -89,6 +91,10 @@ void check_forall(Context& cx, const ast::Forall& loop) {
     if (type != kErrorType && (!is_range || !is_integer(cx.types[type].arguments[0])))
       cx.report(cx.tree[iterable].span, kBadForallRange);
   }
+  const bool is_device = !cx.here.has_device_literals && (loop.is_gpu || names_resident_variable(cx, loop));
+  const DeviceLiterals literals(cx, is_device);
+  // In a device body, `return` only ends the thread.
+  const TypeId result = std::exchange(cx.frame().result, is_device ? kVoidType : cx.frame().result);
   const VariableId outer = std::exchange(cx.frame().first_in_forall, VariableId{cx.program.variables.size()});
   const Scope scope(cx);
   Binder binder{.kind = Variable::Kind::kLoop};
@@ -96,6 +102,7 @@ void check_forall(Context& cx, const ast::Forall& loop) {
   declare_bound(cx, binder);
   check_loop_body(cx, loop.body);
   cx.frame().first_in_forall = outer;
+  cx.frame().result = result;
 }
 
 void check_loop_jump(Context& cx, Span span, bool is_break) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "check/declare.h"
+#include "check/gpu.h"
 #include "support/embedded.h"
 #include "support/files.h"
 #include "syntax/parse.h"
@@ -77,6 +78,7 @@ class Loader {
       if (const auto* use = cx_.tree[statement].as<ast::Use>()) follow(*use, cx_.tree[statement].span);
     }
     if (has_regex) find_or_load("system.text");
+    if (!is_library && may_have_gpu_code(program.sources[file].text)) find_or_load(std::string(kGpuTypesModule));
     loading_.pop_back();
     if (!is_library) program.initialisation_order.push_back(id);
     return id;
@@ -164,10 +166,6 @@ class Loader {
   }
 
   void report_missing(const std::string& path, Span span) {
-    if (path == "system.gpu" || path.starts_with("system.gpu.")) {
-      cx_.report(span, kUnsupported, "the GPU library");
-      return;
-    }
     Diagnostic& error = cx_.report(span, kNoSuchModule, path);
     if (path.starts_with(kLocalRoot)) {
       error.note({}, kUnreadable, failed_file_, failure_);

@@ -1,5 +1,6 @@
 // Operators, casts, ranges, `await` and `?`.
 #include "check/bodies.h"
+#include "check/gpu_facts.h"
 #include "check/tasks.h"
 
 namespace mic::check {
@@ -13,6 +14,7 @@ bool is_generic(const Context& cx, TypeId type) { return cx.types[type].kind == 
 // What an operand may take from the one beside it. An integer literal stays an `int` if it can.
 TypeId hint_from(const Context& cx, TypeId other, ast::ExprId operand) {
   const std::optional<SignedLiteral> number = signed_literal(cx, operand);
+  if (number && component_of(cx.program, other)) return component_of(cx.program, other);
   if (!number || number->is_float || other == kErrorType) return other;
   const TypeId plain = without_options(cx, other);
   return is_beyond_int(cx, operand) && is_integer(plain) && bit_width(plain) >= 64 ? other : TypeId{};

@@ -39,6 +39,8 @@ struct Generic {
 
 struct Variable {
   enum class Kind : uint8_t { kLet, kVar, kConst, kParameter, kSelf, kLoop, kPattern, kFunction };
+  // Where it lives. kShared is one array for each block of a kernel; kBuiltin is `kernel` or `frame`.
+  enum class Memory : uint8_t { kHost, kResident, kShared, kBuiltin };
   NameId name;
   Span span;
   TypeId type;
@@ -56,6 +58,8 @@ struct Variable {
   bool is_written_through = false;
   ast::ExprId initialiser;         // Of a constant.
   std::optional<Int128> constant;  // Of a constant whose value is a constant integer.
+  Memory memory = Memory::kHost;
+  bool holds_reduction = false;  // Resident, and initialised by a `reduce` on the device.
 };
 
 struct Field {
@@ -161,6 +165,9 @@ struct Function {
   bool is_pure = false;  // `@pure`, which only the library may write.
   bool is_checked = false;
   bool has_errors = false;  // In it or in a function inside it.
+  bool is_kernel = false;   // A `gpu fn`, or the body of a device `forall`, whose parameters are the loop's variables.
+  // The unmarked parameters that are resident in this copy of the function.
+  std::vector<VariableId> resident_parameters;
 };
 
 // A function with an argument for each of its `generics`.
@@ -257,6 +264,11 @@ struct Program {
   SideTable<TypeId, uint16_t> known_contents;
   SideTable<TypeId, TypeList> known_supertypes;
   Arena arena;
+
+  bool has_gpu_code = false;
+  // By site_key(): the kernel of each device `forall`, and the copy that a call with resident arguments goes to.
+  HashMap<uint64_t, FunctionId> kernel_of;
+  HashMap<uint64_t, FunctionId> variant_of;
 };
 
 }  // namespace mic::check

@@ -1,5 +1,6 @@
 // How types relate to one another: sameness, ancestry, assignability, bounds and method lookup.
 #include "check/relations.h"
+#include "check/gpu_facts.h"
 
 #include <algorithm>
 
@@ -53,7 +54,7 @@ bool converts_upwards(const Program& program, TypeId source) {
 }
 
 bool is_number_assignable(TypeId source, TypeId target) {
-  if (is_integer(source) != is_integer(target)) return false;
+  if (is_integer(source) != is_integer(target) || source == kHalfType || target == kHalfType) return source == target;
   const TypeId general = is_integer(source) ? kIntType : kFloatType;
   return source == general || target == general || bit_width(target) >= bit_width(source);
 }
@@ -197,6 +198,10 @@ bool is_assignable(Program& program, TypeId source, TypeId target) {
   }
   if (content) return false;
   if (is_number(source) && is_number(target)) return is_number_assignable(source, target);
+  if (is_number(target) && atomic_value_of(program, source))
+    return is_assignable(program, atomic_value_of(program, source), target);
+  if (is_number(source) && atomic_value_of(program, target))
+    return is_assignable(program, source, atomic_value_of(program, target));
   const Type& from = program.types[source];
   const Type& to = program.types[target];
   if (from.kind == TypeKind::kTuple && to.kind == TypeKind::kTuple) {

@@ -1,6 +1,7 @@
 // Which operands each operator takes, and what it gives.
 #include <algorithm>
 
+#include "check/gpu_facts.h"
 #include "check/relations.h"
 
 namespace mic::check {
@@ -32,6 +33,10 @@ TypeId trait_result(Program& program, Known trait, std::string_view name, TypeId
 }
 
 TypeId arithmetic_result(Program& program, BinaryOp op, TypeId left, TypeId right) {
+  for (const auto& [vector, scalar] : {std::pair(left, right), std::pair(right, left)}) {
+    const TypeId component = is_number(scalar) ? component_of(program, vector) : TypeId{};
+    if (component) return is_assignable(program, scalar, component) ? vector : TypeId{};
+  }
   if (is_number(left)) return is_number(right) && is_assignable(program, right, left) ? left : TypeId{};
   const auto through = [&](Known trait, std::string_view name) {
     return trait_result(program, trait, name, left, right);
@@ -49,6 +54,7 @@ TypeId arithmetic_result(Program& program, BinaryOp op, TypeId left, TypeId righ
 }
 
 bool are_like_numbers(TypeId left, TypeId right) {
+  if (left == kHalfType || right == kHalfType) return left == right;
   return (is_integer(left) && is_integer(right)) || (is_float(left) && is_float(right));
 }
 

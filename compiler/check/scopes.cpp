@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "check/bodies.h"
+#include "check/gpu.h"
 
 namespace mic::check {
 namespace {
@@ -68,7 +69,7 @@ Entity find_imported(Context& cx, NameId name, bool (*accept)(const Entity&)) {
     const auto found = table->find(name);
     if (found != table->end() && accept(found->second)) return found->second;
   }
-  return {};
+  return find_gpu_type(cx, name);
 }
 
 Text keyword_of(const Variable& variable) { return variable.kind == Kind::kConst ? "constant" : "variable"; }

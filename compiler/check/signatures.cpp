@@ -54,9 +54,10 @@ void declare_parameters(Context& cx, FunctionId id) {
     }
     const bool is_in_type = function.kind == Kind::kMethod || function.kind == Kind::kStatic;
     if (name.id == words().self && (is_in_type || !parameter.type)) cx.report(name.span, kMisplacedSelf);
-    if (parameter.residency == ast::Residency::kGpu) cx.report(name.span, kUnsupported, "a 'gpu' parameter");
     const TypeId type = parameter.type ? resolve_type(cx, parameter.type) : kErrorType;
     function.parameters.push_back(add_parameter(cx, id, name, Variable::Kind::kParameter, type, parameter.is_out));
+    if (parameter.residency == ast::Residency::kGpu && !function.is_kernel)
+      cx.program.variables[function.parameters.back()].memory = Variable::Memory::kResident;
   }
 }
 
@@ -94,7 +95,7 @@ FunctionId add_function(Context& cx, ast::FunctionId syntax_id, Kind kind) {
   check_attributes(
       cx, syntax.attributes,
       syntax.linkage == ast::Function::Linkage::kRuntime ? AttributeSite::kRuntimeFunction : AttributeSite::kFunction);
-  if (syntax.is_gpu) cx.report(cx.program.functions[id].span, kUnsupported, "a 'gpu' function");
+  cx.program.functions[id].is_kernel = syntax.is_gpu;
   return id;
 }
 

@@ -1,5 +1,6 @@
 // Blocks, bindings and the simple statements.
 #include "check/bodies.h"
+#include "check/gpu.h"
 
 namespace mic::check {
 namespace {
@@ -47,7 +48,7 @@ void note_constant(Context& cx, const ast::Binding& binding) {
 // Its names are not yet in scope afterwards.
 Binder check_binding(Context& cx, const ast::Variables& statement, const ast::Binding& binding) {
   const Span span = cx.tree[binding.pattern].span;
-  if (statement.keyword == Keyword::kShared) cx.report(span, kUnsupported, "a 'shared' array");
+  const DeviceLiterals literals(cx, statement.is_gpu);
   const TypeId type = check_initialiser(cx, statement, binding);
   cx.program.binding_type.set(binding.pattern, type);
   Binder binder{.kind = variable_kind(statement.keyword)};
@@ -57,6 +58,7 @@ Binder check_binding(Context& cx, const ast::Variables& statement, const ast::Bi
   } else {
     check_irrefutable(cx, binding.pattern, type, binder);
   }
+  note_memory(cx, statement, binder);
   if (statement.keyword == Keyword::kConst) note_constant(cx, binding);
   return binder;
 }
@@ -124,7 +126,7 @@ bool check_statement(Context& cx, ast::StmtId id) {
                  [&](const ast::While& loop) { leaves = check_while(cx, loop); },
                  [&](const ast::For& loop) { check_for(cx, loop); },
                  [&](const ast::Forall& loop) { check_forall(cx, loop); },
-                 [&](const ast::GpuFrame&) { cx.report(span, kUnsupported, "'gpu frame'"); },
+                 [&](const ast::GpuFrame&) { check_gpu_frame(cx, id); },
                  [&](const ast::Return& statement) { leaves = true, check_return(cx, statement, span); },
                  [&](const ast::Break&) { leaves = true, check_loop_jump(cx, span, true); },
                  [&](const ast::Continue&) { leaves = true, check_loop_jump(cx, span, false); },
@@ -168,7 +170,8 @@ void check_global(Context& cx, GlobalId id) {
   global.progress = Progress::kStarted;
   const Visit visit(cx, global.module, global.owner);
   cx.here.is_script = global.statement->keyword != Keyword::kConst;
-  const VariableId constant = cx.here.is_script ? VariableId{} : variable_of(cx.program.pattern_meaning[global.binding->pattern]);
+  const VariableId constant =
+      cx.here.is_script ? VariableId{} : variable_of(cx.program.pattern_meaning[global.binding->pattern]);
   if (constant) {
     cx.here.dependent = constant;
   } else if (!cx.here.is_script) {

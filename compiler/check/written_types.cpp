@@ -54,10 +54,6 @@ TypeId resolve_builtin(Context& cx, const ast::NamedType& type) {
     report_unknown_type(cx, type.name);
     return kErrorType;
   }
-  if (plain == primitive(TypeKind::kF16)) {
-    cx.report(type.name.span, kHalfOnHost);
-    return kErrorType;
-  }
   return has_count(cx, type.name, 0, type.arguments) ? plain : kErrorType;
 }
 

@@ -2,9 +2,11 @@
 
 #include <optional>
 
+#include "emit/cuda.h"
 #include "emit/emit.h"
 #include "emit/errors.h"
 #include "emit/limits.h"
+#include "gpu/kernels.h"
 #include "mir/print.h"
 #include "mir/verify.h"
 #include "mir/walk.h"
@@ -165,6 +167,14 @@ std::string print_users_code(const mir::Program& program, std::vector<const mir:
   return text;
 }
 
+// The device's kernels go through the same steps as the host's code, but as a program of their own.
+emit::CudaModule compile_for_device(const opt::Context& host, const BackendOptions& options) {
+  mir::Program program = gpu::device_program(host.program);
+  State state{{program, host.layouts}};
+  run_steps(state, chosen_steps(options), options.verify);
+  return emit::emit_cuda(state.context, *state.effects, state.cycles);
+}
+
 std::vector<const mir::Function*> lowered_functions(const lower::Bodies& bodies) {
   std::vector<const mir::Function*> functions{&bodies.entry()};
   for (const mir::Function& function : bodies.lowered()) functions.push_back(&function);
@@ -195,12 +205,28 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
 
   mono::Layouts layouts(checked);
   timed("mono", [&] { mono::monomorphise(program, bodies, layouts, diagnostics); });
+  if (diagnostics.has_errors()) return {};
+  State state{{program, layouts}};
+  gpu::separate_device_code(state.context, diagnostics);
   if (diagnostics.has_errors() || (options.goal == Goal::kDiagnostics && !checked.platform.has_limits())) return {};
 
-  State state{{program, layouts}};
+  emit::Options c_options = options.c;
+  emit::CudaModule cuda;
+  c_options.has_kernels = !gpu::launched_kernels(program).empty();
+  if (c_options.has_kernels) {
+    gpu::use_launch_sizes(state.context);
+    if (options.wants_cuda && options.goal == Goal::kC)
+      c_options.cuda = &(cuda = compile_for_device(state.context, options));
+    gpu::split_at_barriers(state.context);
+  }
   run_steps(state, chosen_steps(options), options.verify);
   const Phase phase("emit");
-  if (options.goal != Goal::kMir) return emit_within_limits(state, diagnostics, options.c);
+  if (options.goal != Goal::kMir) {
+    emit::Files files = emit_within_limits(state, diagnostics, c_options);
+    files.has_kernels = c_options.has_kernels;
+    files.cuda = std::move(cuda.text);
+    return files;
+  }
   std::vector<const mir::Function*> instances;
   state.for_each_function([&](mir::FunctionId, const mir::Function& function) { instances.push_back(&function); });
   return {print_users_code(program, std::move(instances))};

@@ -16,6 +16,7 @@ struct BackendOptions {
   bool optimise = true;   // mic's own passes, not the C compiler's.
   bool verify = false;    // Runs the verifier after every step.
   bool is_library = false;
+  bool wants_cuda = false;  // Kernels are written for a device as well as for the CPU.
   emit::Options c;
 };
 

@@ -9,6 +9,7 @@
 #include "driver/errors.h"
 #include "driver/executables.h"
 #include "driver/import_c.h"
+#include "driver/nvcc.h"
 #include "driver/outputs.h"
 #include "driver/size_report.h"
 #include "support/files.h"
@@ -63,7 +64,11 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
                               options.pipeline.stop != PipelineOptions::Stop::kBackend;
   if (diagnostics.has_errors() && !is_syntax_dump) return {};
 
-  const CCompilerOptions c = with_attributes(options.c, compilation.program);
+  CCompilerOptions c = with_attributes(options.c, compilation.program);
+  const bool runs_c_compiler = options.action != Action::kEmitC && options.action != Action::kEmitStage;
+  if (files.has_kernels && runs_c_compiler) c = with_kernels(c, files.cuda, diagnostics);
+  if (diagnostics.has_errors() && !is_syntax_dump) return {};
+
   switch (options.action) {
     case Action::kRun:
     case Action::kTest: return cached_executable(compilation, text, c).value_or("");

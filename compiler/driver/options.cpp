@@ -12,6 +12,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "driver/nvcc.h"
 #include "emit/c_text.h"
 #include "emit/spelling.h"
 
@@ -23,9 +24,7 @@ using Goal = BackendOptions::Goal;
 using Stop = PipelineOptions::Stop;
 
 constexpr auto kVersion = "mic 0.1.0";
-constexpr std::array kUnsupportedOptions{
-
-    "--freestanding", "--no-heap", "--no-recursion", "--int", "--gpu"};
+constexpr std::array kUnsupportedOptions{"--freestanding", "--no-heap", "--no-recursion", "--int"};
 
 // Splits at spaces that are outside double quotes.
 std::vector<std::string> words_of(const std::string& text) {
@@ -85,6 +84,7 @@ class Parser {
   std::string c_compiler_;
   std::vector<std::string> c_flags_;
   std::string prefix_;
+  std::string gpu_ = "auto";
   bool is_release_ = false;
   bool has_debug_info_ = false;
   bool is_single_header_ = false;
@@ -162,6 +162,8 @@ void Parser::add_backend_options(CLI::App& command) {
   command.add_flag("--line-directives", backend.c.has_line_directives,
                    "#line, so that a debugger shows the Miri source");
   command.add_flag("--number-temporaries", backend.c.numbers_temporaries)->group("");
+  command.add_option("--gpu", gpu_, "Whether kernels are also built for CUDA (default: if nvcc is found)")
+      ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   command.add_flag("--verify", backend.verify, "Verify the MIR after every step");
   add_platform_options(command);
 }
@@ -269,6 +271,9 @@ void Parser::settle_platform() const {
 }
 
 void Parser::settle_c_compiler() {
+  // C that is only written down must not depend on what this machine has installed.
+  options_.pipeline.backend.wants_cuda =
+      gpu_ == "cuda" || (gpu_ == "auto" && (options_.action == Action::kEmitC || !find_nvcc().empty()));
   CCompilerOptions& c = options_.c;
   const char* inherited = std::getenv("CC");
   c.command = words_of(c_compiler_.empty() && inherited ? inherited : c_compiler_);

@@ -92,10 +92,11 @@ void write_outputs(Compilation& compilation, const Options& options, const emit:
   const std::vector<std::string> inputs = input_paths(compilation.program.sources, options);
   if (!may_overwrite(diagnostics, path, inputs, options.action == Action::kEmitC)) return;
   if (!may_overwrite(diagnostics, options.depfile, inputs, false)) return;
-  if (!files.header.empty()) {
-    const std::string header = fs::path(path).replace_extension(".h");
-    if (!may_overwrite(diagnostics, header, inputs, true)) return;
-    write_output(diagnostics, header, files.header, FileMode::kText);
+  for (const auto& [text, extension] : {std::pair(&files.header, ".h"), std::pair(&files.cuda, ".cu")}) {
+    if (text->empty() || path == kStandardOutput) continue;
+    const std::string sibling = fs::path(path).replace_extension(extension);
+    if (!may_overwrite(diagnostics, sibling, inputs, true)) return;
+    write_output(diagnostics, sibling, *text, FileMode::kText);
     if (diagnostics.has_errors()) return;
   }
   write_output(diagnostics, path, files.text,

@@ -14,7 +14,7 @@ using Kind = mir::Constant::Kind;
 constexpr size_t kLongestLiteral = 4000;
 
 std::string float_literal(TypeId type, double value) {
-  const bool is_single = check::bit_width(type) == 32;
+  const bool is_single = check::bit_width(type) <= 32;
   if (std::isinf(value))
     return fmt::format("{}{}", value < 0 ? "-" : "", is_single ? "MI_INFINITY_F32" : "MI_INFINITY");
   std::string text = is_single ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);

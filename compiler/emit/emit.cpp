@@ -7,6 +7,7 @@
 
 #include "emit/c_text.h"
 #include "emit/function_writer.h"
+#include "emit/kernels.h"
 #include "emit/library.h"
 #include "emit/needs.h"
 #include "emit/overflow.h"
@@ -200,6 +201,7 @@ class FileWriter {
     if (has_collector()) features.insert("cycles");
     if (!unit_.frames.empty()) features.insert("tasks");
     if (is_hosted_executable()) features.insert("hosted-executable");
+    if (options_.has_kernels) features.insert("kernels");
     if (program_.is_library) features.insert("library");
     if (options_.catch_panics) features.insert("context");
     return features;
@@ -257,6 +259,9 @@ class FileWriter {
       }
       unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary) +=
           leading_comment(function) + directed(function, fmt::format("{} {{\n{}", written.header, written.body)) + '\n';
+      if (function.model != mir::Function::Model::kKernel) continue;
+      const std::string launcher = write_launcher(unit_, id, options_.cuda);
+      unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary) += launcher;
     }
   }
 

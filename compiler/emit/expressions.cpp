@@ -166,7 +166,10 @@ c::Expr* FunctionWriter::conversion(mir::Operand value, TypeId target) {
 
 c::Expr* FunctionWriter::line() {
   if (!function_.is_users) return tree_.use(line_parameter_);
-  return tree_.atom(unit_.line_of(id_, tree_.span));
+  std::vector<Span>* const sites = unit_.fault_sites;
+  if (sites == nullptr) return tree_.atom(unit_.line_of(id_, tree_.span));
+  sites->push_back(tree_.span ? tree_.span : function_.span);
+  return tree_.atom(std::to_string(sites->size() - 1));
 }
 
 }  // namespace mic::emit

@@ -6,6 +6,8 @@
 
 namespace mic::emit {
 
+struct CudaModule;
+
 struct Options {
   bool leak_check = false;
   bool use_pools = true;
@@ -15,6 +17,8 @@ struct Options {
   bool has_line_directives = false;
   std::string file_name = "generated.c";  // For the lines that are not Miri's.
   bool numbers_temporaries = false;       // t1, t2 and so on, so that they can be counted.
+  bool has_kernels = false;
+  const CudaModule* cuda = nullptr;  // The same kernels, for a device.
 };
 
 struct Files {
@@ -22,6 +26,8 @@ struct Files {
   std::string header;  // Of a library that is two files.
   bool allocates = false;
   std::map<std::string, std::string> functions;  // For each C function that was Miri, its name and place there.
+  bool has_kernels = false;
+  std::string cuda;
 };
 
 }  // namespace mic::emit

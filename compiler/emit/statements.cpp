@@ -1,8 +1,10 @@
 // MIR statements as C statements.
 #include <fmt/format.h>
 
+#include "check/gpu_facts.h"
 #include "emit/boundary.h"
 #include "emit/function_writer.h"
+#include "emit/kernels.h"
 #include "opt/direct_text.h"
 
 namespace mic::emit {
@@ -159,13 +161,16 @@ std::vector<c::Expr*> FunctionWriter::given_operands(const mir::Statement& state
 
 c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
   const std::vector<mir::Operand>& operands = statement.operands;
+  const bool is_half = type_of(statement.result) == check::kHalfType;
   switch (statement.op) {
     case Op::kCopy: return given(operands[0]);
     case Op::kRead:
     case Op::kTake: return read(statement.places[0]);
     case Op::kUnary: return unary(statement);
-    case Op::kBinary: return binary(statement);
-    case Op::kConvert: return conversion(operands[0], type_of(statement.result));
+    case Op::kBinary: return is_half ? tree_.call("mi_to_half", {binary(statement)}) : binary(statement);
+    case Op::kConvert:
+      return is_half ? tree_.call("mi_to_half", {operand(operands[0])})
+                     : conversion(operands[0], type_of(statement.result));
     case Op::kCast: return tree_.cast(unit_.c_type(type_of(statement.result)), given(operands[0]));
     case Op::kFormat: return format(statement);
     case Op::kConcat:
@@ -243,6 +248,11 @@ c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {
 }
 
 c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
+  if (statement.kernel) {
+    std::vector<c::Expr*> operands = given_operands(statement);
+    operands.push_back(line());
+    return tree_.call(launcher_name(unit_, statement.kernel), std::move(operands), c::kWrites);
+  }
   const std::string name(text_of(NameId{statement.index}));
   if (name == opt::kPrintFormat || name == opt::kPanicFormat) return format(statement, name);
   std::vector<c::Expr*> arguments;

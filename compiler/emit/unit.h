@@ -177,6 +177,9 @@ class Unit {
   std::set<mir::FunctionId> early_callees;
   std::set<mir::FunctionId> late_callees;
   std::set<mir::FunctionId> written;
+  std::map<mir::FunctionId, std::string> launchers;
+  std::string site_table;                    // The lines of the places in the .cu file that can fault.
+  std::vector<Span>* fault_sites = nullptr;  // Set for that file, which numbers those places instead of naming lines.
 
  private:
   const std::string& once(const std::string& key, Callback<std::string()> make_name, Section where, Writer write);

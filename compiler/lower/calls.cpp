@@ -40,7 +40,8 @@ mir::Target Lowerer::target_of(const check::Call& call) {
   mir::Target target{.callee = call.callee};
   for (TypeId& argument : target.callee.type_arguments) argument = here(argument);
   const bool is_private = tree_[callee.syntax].visibility == ast::Visibility::kPrivate;
-  if (call.kind != Kind::kMethod || is_private || text_of(callee.name) == "init") return target;
+  if (call.kind != Kind::kMethod || is_private || !callee.resident_parameters.empty() || text_of(callee.name) == "init")
+    return target;
   std::vector<TypeId>& arguments = target.callee.type_arguments;
   arguments.erase(arguments.begin(), arguments.end() - callee.own_generic_count);
   target.kind = mir::Target::Kind::kMethod;

@@ -18,6 +18,7 @@ Operand Lowerer::lower_expr(ast::ExprId id) {
 }
 
 Operand Lowerer::lower_kind(ast::ExprId id) {
+  if (const Operand value = lower_gpu_expr(id)) return value;
   const TypeId type = type_of(id);
   const auto held = [&](Operand made) {
     hold(made);

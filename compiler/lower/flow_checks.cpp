@@ -1,5 +1,6 @@
 #include "lower/flow_checks.h"
 
+#include "check/gpu_facts.h"
 #include "check/relations.h"
 #include "lower/errors.h"
 #include "lower/lower.h"
@@ -160,9 +161,11 @@ class FlowChecker {
 
   void report(const Gap& gap, Span span) {
     if (gap.kind == Gap::Kind::kMoved) {
-      diagnostics_.report(span, kUseAfterMove, gap.name)
-          .note(gap.span, gap.span.begin >= span.begin ? kMovedInEarlierPass : kMovedHere)
-          .help(kResourcesMove, name_of(gap));
+      Diagnostic& error = diagnostics_.report(span, kUseAfterMove, gap.name)
+                              .note(gap.span, gap.span.begin >= span.begin ? kMovedInEarlierPass : kMovedHere);
+      const bool is_resident =
+          !check::is_resource(checked_, gap.type) || check::is_library_type(checked_, gap.type, "DeviceBuffer");
+      if (!is_resident) error.help(kResourcesMove, name_of(gap));
     } else if (gap.kind == Gap::Kind::kField) {
       diagnostics_.report(span, kFieldUsedEarly, gap.name).note(gap.span, kFieldHasNoZero, name_of(gap));
     } else {

@@ -24,7 +24,6 @@ void Lowerer::lower_function(check::FunctionId id) {
   gives_status_ = id == checked_.main && body.result == check::kVoidType;
   if (body.is_users) comments_ = module.syntax.comments;
   skip_comments_before(function_->span);
-  if (syntax.is_gpu) unsupported("a gpu function");
 
   in_scope([&] {
     declare_parameters(*function_);
@@ -41,10 +40,12 @@ void Lowerer::lower_function(check::FunctionId id) {
 }
 
 void Lowerer::declare_parameters(const check::Function& function) {
+  if (function.is_kernel) return declare_kernel_parameters(function);
   const auto add = [&](VariableId id, bool is_reference) {
     const check::Variable& variable = checked_.variables[id];
     build_.span = variable.span ? variable.span : function.span;
-    roots_[id] = build_.parameter(variable.name, variable.type, is_reference);
+    roots_[id] = build_.parameter(variable.name, storage_type(checked_, build_.function().source, id, variable.type),
+                                  is_reference);
   };
   for (const VariableId capture : bodies_.captures_of(build_.function().source)) add(capture, false);
   if (function.self) {

@@ -67,7 +67,6 @@ void Lowerer::lower_for(const ast::For& loop) {
 }
 
 void Lowerer::lower_forall(const ast::Forall& loop) {
-  if (loop.is_gpu) unsupported("a gpu forall");
   std::vector<Ends> ranges;
   for (const ast::ExprId iterable : loop.iterables) {
     ranges.push_back(lower_ends(*tree_[iterable].as<ast::Range>(), type_of(iterable)));

@@ -17,6 +17,9 @@ using mir::Op;
 using mir::Operand;
 using mir::Place;
 
+// The type that holds a variable of this type in `function`: a resident buffer is an object of the library.
+TypeId storage_type(check::Program& checked, check::FunctionId function, VariableId variable, TypeId type);
+
 class Lowerer {
  public:
   Lowerer(Bodies& bodies, mir::Function& function);
@@ -66,6 +69,12 @@ class Lowerer {
     bool is_exhaustive = false;
     Sink sink;
     Span span;
+  };
+
+  // A kernel with its arguments, until it is launched.
+  struct BoundKernel {
+    check::Callee callee;
+    std::vector<Operand> arguments;
   };
 
   // functions.cpp
@@ -196,6 +205,40 @@ class Lowerer {
   Operand lower_default(ast::ExprId expr, std::span<const check::GenericId> generics, check::TypeList arguments);
   Operand finish_call(mir::Statement statement, const std::vector<Path>& paths, TypeId type);
 
+  // gpu_host.cpp. The first three give nothing, or false, for what needs no special treatment.
+  Operand lower_gpu_expr(ast::ExprId id);
+  bool lower_gpu_binding(const ast::Binding& binding);
+  bool lower_gpu_statement(ast::StmtId id);
+  void lower_frame(const ast::GpuFrame& frame);
+  VariableId resident(ast::ExprId expr);
+  bool is_device_buffer(Operand value);
+  Operand memory_of(Operand buffer);
+  Operand lower_gpu_call(ast::ExprId id, const check::Call& call);
+  Operand call_on_resident(ast::ExprId id, const check::Call& call);
+  Operand read_back(VariableId id, Operand value);
+  Operand copy_object(Operand value);
+  Operand assign_resident(const ast::Assign& assign);
+  Operand resident_value(ast::ExprId expr, TypeId type, Operand root);
+  Operand take_resident(VariableId source, ast::ExprId name);
+  void launch_forall(check::FunctionId kernel, const ast::Forall& loop);
+  BoundKernel bind_kernel(const check::Call& call);
+  void lower_launch(const check::Call& call);
+  void launch(const BoundKernel& kernel, std::vector<Operand> sizes);
+  Operand call_buffers(std::string_view name, TypeId result, std::vector<TypeId> type_arguments,
+                       std::vector<Operand> arguments);
+  void call_gpu_runtime(std::string_view name, std::vector<Operand> arguments);
+
+  // gpu_device.cpp
+  bool is_kernel() const { return function_ != nullptr && function_->is_kernel; }
+  void declare_kernel_parameters(const check::Function& kernel);
+  LocalId buffer_named(ast::ExprId expr);
+  bool name_buffer(VariableId variable, ast::ExprId value);
+  bool is_read_as_value(ast::ExprId name);
+  Operand lower_device_expr(ast::ExprId id);
+  Operand kernel_field(const std::string& path, TypeId type);
+  Operand lower_device_call(const check::Call& call, TypeId type);
+  Operand lower_atomic(const check::Call& call, TypeId type);
+
   TypeId here(TypeId type);
   TypeId type_of(ast::ExprId id) { return here(checked_.type_of[id]); }
   Known known(TypeId type) const { return check::known_of(checked_, type); }
@@ -219,6 +262,9 @@ class Lowerer {
   check::Substitution substitution_;
   std::vector<ast::ExprId> open_defaults_;
   const check::Call* spawned_ = nullptr;
+  HashSet<ast::ExprId> stays_resident_;  // Resident values that go where they need not be read back.
+  HashMap<VariableId, BoundKernel> held_kernels_;
+  std::vector<TypeId> open_copies_;
   bool gives_status_ = false;
 };
 

@@ -1,4 +1,5 @@
 // Variables with their fields and elements.
+#include "check/gpu_facts.h"
 #include "lower/lowerer.h"
 
 namespace mic::lower {
@@ -32,7 +33,7 @@ Lowerer::Path Lowerer::lower_path(ast::ExprId id, Access access) {
 Lowerer::Path Lowerer::lower_root(ast::ExprId id, Access access) {
   const check::Meaning meaning = checked_.meaning_of[id];
   const auto* name = std::get_if<check::VariableRef>(&meaning);
-  if (name != nullptr &&
+  if (name != nullptr && !is_read_as_value(id) &&
       (access == Access::kRead || checked_.variables[name->variable].kind != check::Variable::Kind::kConst)) {
     return {{root_of(name->variable)}};
   }
@@ -62,7 +63,9 @@ Lowerer::Path Lowerer::lower_element(const ast::Index& index, TypeId type, Acces
     path = {{as_array(build_.read(resolve(path)))}};
   }
   const bool is_checked = build_.function().is_users || !is_unchecked(index.index);
-  path.place.steps.push_back(mir::index_step(type, to_index(position), is_checked));
+  const bool is_atomic = check::atomic_value_of(checked_, argument_of(base)) && known(base) != Known::kNone;
+  path.place.steps.push_back(mir::index_step(is_atomic ? argument_of(base) : type, to_index(position), is_checked));
+  if (is_atomic) path.place.steps.push_back(mir::field_step(type, 0));
   return path;
 }
 

@@ -53,7 +53,9 @@ void Lowerer::panic(std::string_view message) {
 }
 
 void Lowerer::hold(Operand root) {
-  if (!bodies_.has_drops_ || !build_.function().is_users || root.constant()) return;
+  if (!bodies_.has_drops_ || root.constant()) return;
+  // The library reads a buffer's memory out of its object, and needs it for longer.
+  if (!build_.function().is_users && !is_device_buffer(root)) return;
   if (root.global() && program_.is_library) return;
   const TypeId type = build_.type_of(root);
   if (type > check::primitive(check::TypeKind::kRawPtr) && known(type) != Known::kString)
@@ -63,7 +65,8 @@ void Lowerer::hold(Operand root) {
 Operand Lowerer::declare(VariableId id) {
   if (const mir::GlobalId global = bodies_.global_of(id)) return global;
   const check::Variable& variable = checked_.variables[id];
-  const LocalId local = build_.variable(variable.name, here(variable.type));
+  const LocalId local =
+      build_.variable(variable.name, storage_type(checked_, build_.function().source, id, here(variable.type)));
   build_.function().locals[local].span = variable.span;
   return roots_[id] = local;
 }

@@ -18,13 +18,15 @@ void Lowerer::lower_statement(ast::StmtId id, Sink sink) {
   const ast::Stmt& statement = tree_[id];
   if (open_defaults_.empty()) build_.span = statement.span;
   add_comments_before(statement.span);
+  const bool gives_value = sink.kind != Sink::Kind::kDiscard && statement.is<ast::ExprStmt>();
+  if (!gives_value && lower_gpu_statement(id)) return;
   std::visit(Overloaded{
                  [&](const ast::ExprStmt& value) { in_scope([&] { lower_into(value.value, sink); }); },
                  [&](const ast::NestedBlock& nested) { lower_block(nested.body, sink); },
                  [&](const ast::While& loop) { lower_while(loop); },
                  [&](const ast::For& loop) { in_scope([&] { lower_for(loop); }); },
                  [&](const ast::Forall& loop) { in_scope([&] { lower_forall(loop); }); },
-                 [&](const ast::GpuFrame&) { unsupported("a gpu frame"); },
+                 [&](const ast::GpuFrame& frame) { lower_frame(frame); },
                  [&](const ast::Variables& variables) { lower_variables(variables); },
                  [&](const ast::Return& jump) {
                    if (!jump.value) return lower_return({});
@@ -52,7 +54,6 @@ void Lowerer::lower_statement(ast::StmtId id, Sink sink) {
 }
 
 void Lowerer::lower_variables(const ast::Variables& variables) {
-  if (variables.is_gpu || variables.keyword == ast::Variables::Keyword::kShared) unsupported("gpu memory");
   for (const ast::Binding& binding : variables.bindings) {
     if (variables.has_else) {
       lower_let_else(binding, variables.else_block);
@@ -63,6 +64,7 @@ void Lowerer::lower_variables(const ast::Variables& variables) {
 }
 
 void Lowerer::lower_binding(const ast::Binding& binding) {
+  if (lower_gpu_binding(binding)) return;
   const check::Meaning meaning = checked_.pattern_meaning[binding.pattern];
   const auto* name = std::get_if<check::VariableRef>(&meaning);
   if (name == nullptr) {

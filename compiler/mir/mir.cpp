@@ -1,5 +1,6 @@
 #include "mir/mir.h"
 
+#include "check/gpu_facts.h"
 #include "check/relations.h"
 
 namespace mic::mir {
@@ -11,6 +12,7 @@ ConstantId Program::integer(TypeId type, Int128 value) {
 
 ConstantId Program::real(TypeId type, double value) {
   if (check::bit_width(type) == 32) value = static_cast<float>(value);
+  if (type == check::kHalfType) value = check::round_to_half(value);
   return constants.add({.kind = Constant::Kind::kFloat, .type = type, .real = value});
 }
 

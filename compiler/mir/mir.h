@@ -45,6 +45,9 @@ struct Local {
   enum class Kind : uint8_t { kParameter, kVariable, kTemporary };
   // kOwned holds a count while it is live. kBorrowed relies on another holder that outlasts it.
   enum class Ownership : uint8_t { kPlain, kOwned, kBorrowed };
+  // What a kernel's parameter is: a plain argument, a buffer, a shared array, a value for each thread that waits out a
+  // barrier, the position along an axis, or a size of the launch.
+  enum class Space : uint8_t { kThread, kBuffer, kShared, kSaved, kAxis, kSize };
   Kind kind = Kind::kTemporary;
   TypeId type;
   NameId name;  // For a temporary, a suggestion.
@@ -56,6 +59,8 @@ struct Local {
   LocalId part_of;       // The cell that it was read from, which keeps it alive until it is retained.
   Span disturbed_at;     // Why it could not be borrowed.
   LocalId lender;        // The local that a borrowed value or a view lies in.
+  Space space = Space::kThread;
+  bool counts_rows = false;  // An axis along which neighbouring threads are far apart in memory.
 };
 
 struct Operand {
@@ -176,6 +181,7 @@ struct Statement {
   bool is_foreign = false;       // kCallRuntime: the user's own C function
   bool is_spawn = false;         // kCallTarget, kCallValue: the call is queued, and any result is its Future
   bool takes_line = false;       // kCallRuntime: can panic, and takes the source line last
+  FunctionId kernel;             // kCallRuntime: launches this, with its arguments and then the sizes
 
   FunctionId callee() const { return op == Op::kCall ? FunctionId{index} : FunctionId{}; }
   ast::BinaryOp binary_op() const { return static_cast<ast::BinaryOp>(index); }
@@ -241,6 +247,9 @@ struct Function {
     kTask,        // A call of it is queued and runs later, so it owns its arguments
     kSuspend,     // Lets other tasks run
   };
+  // Where it runs: on the host, as a kernel, or called by a kernel.
+  enum class Model : uint8_t { kCpu, kKernel, kDevice };
+
   Role role = Role::kSource;
   check::FunctionId source;
   std::vector<TypeId> type_arguments;
@@ -249,6 +258,8 @@ struct Function {
   NameId name;
   Span span;
   bool is_users = false;
+  Model model = Model::kCpu;
+  std::array<int, 3> block_size{};     // Of a `gpu fn`: on each axis, the size that every launch gives, or 0.
   std::vector<TypeId> known_closures;  // The closures that this copy of the function is specialised for.
 
   // The first locals. A lambda takes its captures before its own parameters, and a method `self`.

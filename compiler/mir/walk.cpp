@@ -79,7 +79,7 @@ bool can_panic(const Program& program, const Function& function, const Statement
   }
   if (statement.op != Op::kBinary) {
     return statement.op == Op::kPanic || statement.op == Op::kCheckReady || statement.op == Op::kCheckRange ||
-           statement.takes_line;
+           statement.takes_line || statement.kernel;
   }
   if (!check::is_integer(program.type_of(function, statement.operands[0]))) return false;
   const Constant* right = program.constant(statement.operands[1]);
@@ -180,6 +180,7 @@ std::vector<FunctionId> callees_first(const Program& program) {
     pending.emplace_back(id, true);
     for_each_statement(program.functions[id], [&](const Statement& statement) {
       if (statement.callee() && !seen[statement.index]) pending.emplace_back(statement.callee(), false);
+      if (statement.kernel && !seen[statement.kernel.index]) pending.emplace_back(statement.kernel, false);
     });
   }
   return order;

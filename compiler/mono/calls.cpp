@@ -22,6 +22,11 @@ bool has_unhashed_equality(check::Program& checked, Layouts& layouts, TypeId sta
   return false;
 }
 
+// `runtime fn` takes no type parameters, so the library declares such a function of the runtime as an intrinsic.
+bool is_generic_runtime(const check::Program& checked, const check::Function& function) {
+  return checked.modules[function.module].is_library && text_of(function.name).starts_with("mi_");
+}
+
 Place place_of(const mir::Statement& call, size_t at) {
   return call.operands[at].is_place() ? call.places[call.operands[at].index] : Place{call.operands[at]};
 }
@@ -49,6 +54,8 @@ Operand Instantiator::call(const Resolved& callee, std::vector<Operand> argument
   TypeId result;
   if (callee.instance) {
     const mir::Function& function = program_.functions[callee.instance];
+    if (function.source && checked_.functions[function.source].is_kernel)
+      return launch(callee.instance, std::move(statement.operands));
     for (const LocalId id : function.parameters()) {
       const mir::Local parameter = function.locals[id];
       fit_argument(statement, id.index, parameter.type, parameter.is_reference, places);
@@ -64,7 +71,8 @@ Operand Instantiator::call(const Resolved& callee, std::vector<Operand> argument
       fit_argument(statement, at, declared(parameter.type), parameter.is_out, places);
     }
     result = declared(function.result);
-    if (checked_.tree[function.syntax].linkage == ast::Function::Linkage::kIntrinsic)
+    if (checked_.tree[function.syntax].linkage == ast::Function::Linkage::kIntrinsic &&
+        !is_generic_runtime(checked_, function))
       return intrinsic(callee.external, statement, result);
     statement.op = Op::kCallRuntime;
     statement.index = function.name.index;
@@ -164,6 +172,7 @@ Operand Instantiator::buffer_intrinsic(std::string_view name, mir::Statement& ca
 Operand Instantiator::type_fact(std::string_view name, TypeId type) {
   if (name == "bit_width")
     return program_.integer(check::kIntType, check::is_number(type) ? check::bit_width(type) : 0);
+  if (name == "value_of") return program_.integer(check::kIntType, checked_.types[type].value);
   if (name == "can_print") return program_.boolean(check::is_printable(checked_, type));
   if (name == "can_hash") return program_.boolean(!has_unhashed_equality(checked_, layouts_, type));
   if (name == "is_float") return program_.boolean(check::is_float(type));

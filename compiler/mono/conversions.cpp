@@ -28,6 +28,7 @@ Operand Instantiator::convert(Operand value, TypeId target) {
     instances_.report(kMismatch, instances_.name_of(target), instances_.name_of(source));
     return program_.vacant(target);
   }
+  if (const Operand atomic = convert_atomic(value, target)) return atomic;
   if (check::is_number(target)) return convert_number(value, target);
   const Layout& layout = layouts_.of(target);
   if (layout.is_option) return convert_option(value, target);

@@ -53,6 +53,10 @@ class Instantiator {
   void fit_foreign(mir::Statement& call, NameId name, TypeId result);
   Operand terminated(Operand text);
   Operand function_pointer(Operand closure, NameId callee);
+  // launches.cpp
+  Operand launch(FunctionId kernel, std::vector<Operand> operands);
+  Operand vector_arithmetic(std::string_view method, Operand left, Operand right, TypeId vector);
+  Operand convert_atomic(Operand value, TypeId target);
 
   // calls.cpp
   Operand call(const Resolved& callee, std::vector<Operand> arguments, std::vector<Place> places = {});

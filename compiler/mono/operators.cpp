@@ -1,4 +1,5 @@
 // Operators, by the types of their operands. A plain kBinary has operands of one type, but for a shift's count.
+#include "check/gpu_facts.h"
 #include "mir/fold.h"
 #include "mono/instantiator.h"
 
@@ -80,6 +81,8 @@ Operand Instantiator::binary(const mir::Statement& statement) {
     const Operand order = convert(call_method("compare", {left, right}), check::kIntType);
     return plain_binary(result, op, order, program_.integer(check::kIntType, 0));
   }
+  if (check::component_of(checked_, result))
+    return vector_arithmetic(method_for(checked_, op, result), left, right, result);
   if (op == BinaryOp::kAdd && known(type) == Known::kString)
     return compute(type, {.op = Op::kConcat, .operands = {left, right}});
   if (op == BinaryOp::kMultiply && check::is_integer(type_of(right)))
