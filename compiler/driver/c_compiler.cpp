@@ -77,9 +77,12 @@ Command c_compiler_start(const CCompilerOptions& options) {
   const bool has_gcc_flags = is_gcc_or_clang(options);
   if (!options.level.empty()) add({"-O" + options.level});
   if (options.level.empty() && has_gcc_flags) add({"-Og"});
-  // Checks make functions look larger to gcc than their usual path is. clang, which may be `cc`, ignores this.
-  if (options.level == "3" && has_gcc_flags)
-    add({"--param=max-inline-insns-auto=150", "-Wno-unused-command-line-argument"});
+  if (options.level == "3" && has_gcc_flags) {
+    // Checks make functions look larger to gcc than their usual path is.
+    add({"--param=max-inline-insns-auto=150"});
+    // gcc 12 then warns of iterations that never happen. clang, which may be `cc`, knows neither flag.
+    add({"-Wno-aggressive-loop-optimizations", "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"});
+  }
   // A fused multiply-add would make results depend on the machine. No Miri program can read errno.
   if (has_gcc_flags) add({"-ffp-contract=off", "-fno-math-errno"});
   if (options.sanitize) add({"-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
