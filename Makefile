@@ -2,7 +2,7 @@
 # make demo     shows a sample's C and runs it
 # make test     runs the tests, or those whose names contain ONLY; `make bless` rewrites their expectations
 # make lint     checks formatting, and runs clang-tidy, ruff and mypy
-# make bench    times mic's programs against C++, Rust and Nim
+# make bench    times mic's programs against C++, Rust and Nim; with PUBLISH=1 it updates docs/performance.md
 # make install  copies mic below DESTDIR and PREFIX; `make dist` and `make deb` write packages to build/
 # Only `demo` and `test` install other packages.
 
@@ -71,7 +71,7 @@ lint: $(GENERATED)
 	ls $(SOURCES) | xargs -P $$(nproc) -I {} clang-tidy-19 --quiet {} -- -std=c++20 $(WARNINGS) $(INCLUDES)
 
 bench: all
-	python3 tools/bench/run.py --mic $(BUILD)/mic $(ONLY)
+	python3 -m tools.bench.run --mic $(BUILD)/mic $(if $(PUBLISH),--publish) $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

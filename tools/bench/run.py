@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Times the programs that mic builds against the same programs in C++, Rust and Nim.
 
-A benchmark is a folder holding main.mi, main.cpp, main.rs, main.nim and the output they share, `expected`.
+A benchmark is a folder SUITE/NAME holding main.mi, main.cpp, main.rs, main.nim and their output, `expected`.
 A cell is the least CPU time (user + system) over the runs, and the peak memory. A ratio is a peer's time over
 mic's, so above 1 means that mic is faster; `best` is the fastest of cpp, rust and nim on each benchmark.
 """
@@ -18,9 +17,10 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
 
-PEERS = ("cpp", "rust", "nim")
+from tools.bench.report import PEERS, Result, Row, mean_ratio, publish
+
+HERE = Path(__file__).resolve().parent
 CACHE = Path(tempfile.gettempdir(), f"mic-bench-{os.getuid()}")
 MEMORY_LIMIT = 4_000_000 * 1024
 BUILD_LIMIT_S = 300
@@ -74,8 +74,8 @@ def build(compiler: Compiler, source: bytes, folder: Path) -> Path:
     return binary
 
 
-def measure(meter: Path, binary: Path, expected: str, limit_s: int) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of one correct run."""
+def measure(meter: Path, binary: Path, expected: str, limit_s: int) -> Result:
+    """One correct run."""
 
     def restrict() -> None:
         limits = {resource.RLIMIT_CPU: limit_s, resource.RLIMIT_AS: MEMORY_LIMIT, resource.RLIMIT_CORE: 0}
@@ -93,15 +93,15 @@ def measure(meter: Path, binary: Path, expected: str, limit_s: int) -> tuple[flo
         raise Failure(f"status {code}\n{complaints[:2000]}")
     if result.stdout != expected:
         raise Failure(f"wrong output\n{result.stdout[:2000]}")
-    return int(microseconds) / 1e6, int(kilobytes) / 1024
+    return Result(int(microseconds) / 1e6, int(kilobytes) / 1024)
 
 
-def compare(benchmark: Path, compilers: list[Compiler], runs: int, limit_s: int, scratch: Path) -> dict[str, float]:
-    """Prints the benchmark's row, and returns the time of each compiler that never failed."""
+def compare(benchmark: Path, compilers: list[Compiler], runs: int, limit_s: int, scratch: Path) -> Row:
+    """Prints the benchmark's row, and returns the result of each compiler that never failed."""
     meter = build(Compiler("meter", "main.c", "cc", "main.c -o main"), METER, CACHE)
     expected = (benchmark / "expected").read_text()
     binaries: dict[str, Path] = {}
-    samples: dict[str, list[tuple[float, float]]] = {compiler.name: [] for compiler in compilers}
+    samples: dict[str, list[Result]] = {compiler.name: [] for compiler in compilers}
     cells: dict[str, str] = {}
     for _ in range(runs):
         for compiler in compilers:
@@ -116,13 +116,14 @@ def compare(benchmark: Path, compilers: list[Compiler], runs: int, limit_s: int,
             except Failure as failure:
                 del samples[name]
                 cells[name] = str(failure).splitlines()[0]
-                if name != "reference":
-                    print(f"{benchmark.name}, {name}: {failure}", file=sys.stderr)
-    times = {name: min(seconds for seconds, _ in taken) for name, taken in samples.items()}
-    for name, taken in samples.items():
-        cells[name] = f"{times[name]:.3f} s {max(peak for _, peak in taken):5.1f} MB"
+                print(f"{benchmark.name}, {name}: {failure}", file=sys.stderr)
+    results = {
+        name: Result(min(run.seconds for run in taken), max(run.megabytes for run in taken))
+        for name, taken in samples.items()
+    }
+    cells |= {name: f"{result.seconds:.3f} s {result.megabytes:5.1f} MB" for name, result in results.items()}
     print_row(benchmark.name, [cells[compiler.name] for compiler in compilers])
-    return times
+    return Row(benchmark.name, results)
 
 
 def print_row(head: str, cells: list[str]) -> None:
@@ -131,77 +132,90 @@ def print_row(head: str, cells: list[str]) -> None:
 
 def requirement(text: str) -> tuple[str, float]:
     peer, _, ratio = text.partition("=")
-    if peer not in (*PEERS, "reference", "best"):
+    if peer not in (*PEERS, "best"):
         raise ValueError(text)
     return peer, float(ratio)
 
 
-def main() -> int:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("patterns", nargs="*", type=re.compile, help="run only the names that match one of these")
-    parser.add_argument("--suite", type=Path, default=Path(__file__).parent, metavar="DIR")
+    parser.add_argument("patterns", nargs="*", type=re.compile, help="run only where one of these matches SUITE/NAME")
     parser.add_argument("--mic", default="build/mic", metavar="PATH")
-    parser.add_argument("--reference", metavar="PATH", help="the reference Miri compiler; it is allowed to fail")
     parser.add_argument("--runs", type=int, default=5, metavar="N")
     parser.add_argument("--time-limit", type=int, default=20, metavar="SECONDS", help="CPU time allowed for one run")
+    parser.add_argument("--publish", action="store_true", help="rewrite the tables and chart of docs/performance.md")
     parser.add_argument(
         "--at-least",
         type=requirement,
         action="append",
         default=[],
         metavar="PEER=RATIO",
-        help="fail below this mean ratio; PEER is cpp, rust, nim, reference or best",
+        help="fail if a suite's mean ratio is lower; PEER is cpp, rust, nim or best",
     )
     options = parser.parse_args()
     if options.runs < 1 or options.time_limit < 1:
         parser.error("--runs and --time-limit must be positive")
-    if options.reference and not shutil.which(options.reference):
-        parser.error(f"no compiler at {options.reference}")
-    benchmarks = [
-        path.parent
-        for path in sorted(options.suite.glob("*/expected"))
-        if not options.patterns or any(pattern.search(path.parent.name) for pattern in options.patterns)
-    ]
-    if not benchmarks:
-        parser.error("no benchmark matches")
-    compilers = [
+    if not shutil.which(options.mic):
+        parser.error(f"no compiler at {options.mic}")
+    if options.publish and options.patterns:
+        parser.error("--publish needs every benchmark")
+    return options
+
+
+def installed_compilers(mic: str) -> list[Compiler]:
+    return [
         Compiler(name, source, str(Path(found).absolute()), arguments)
         for name, source, program, arguments in [
-            ("mic", "main.mi", options.mic, "build main.mi --release -o main"),
+            ("mic", "main.mi", mic, "build main.mi --release -o main"),
             ("cpp", "main.cpp", "g++", "-O2 -std=c++20 main.cpp -o main"),
             ("rust", "main.rs", "rustc", "-C opt-level=3 --edition 2021 main.rs -o main"),
             ("nim", "main.nim", "nim", "c -d:release --hints:off --nimcache:cache -o:main main.nim"),
-            ("reference", "main.mi", options.reference, "build main.mi --release --opt-level 3 -o main"),
         ]
-        if program and (found := shutil.which(program))
+        if (found := shutil.which(program))
     ]
-    names = [compiler.name for compiler in compilers]
-    base = "mic" if "mic" in names else "cpp"
-    if base not in names or (options.at_least and base != "mic"):
-        parser.error(f"no compiler at {options.mic}")
 
+
+def chosen_suites(patterns: list[re.Pattern[str]]) -> dict[str, list[Path]]:
+    suites: dict[str, list[Path]] = {}
+    for folder in sorted(path.parent for path in HERE.glob("*/*/expected")):
+        if not patterns or any(pattern.search(str(folder.relative_to(HERE))) for pattern in patterns):
+            suites.setdefault(folder.parent.name, []).append(folder)
+    return suites
+
+
+def summarise(rows: list[Row], requirements: list[tuple[str, float]]) -> bool:
+    """Prints the mean ratios, and tells whether they meet the requirements."""
+    means = {peer: mean for peer in (*PEERS, "best") if (mean := mean_ratio(rows, peer))}
+    parts = ", ".join(f"{peer} {mean:.2f}" for peer, mean in means.items())
+    print(f"geometric mean of time over mic's: {parts or 'nothing to compare'}\n")
+    missed = [(peer, least) for peer, least in requirements if means.get(peer, 0) < least]
+    for peer, least in missed:
+        print(f"{peer}: {'below' if peer in means else 'not measured, wanted'} {least}", file=sys.stderr)
+    return not missed
+
+
+def main() -> int:
+    options = parse_options()
+    compilers = installed_compilers(options.mic)
+    if options.publish and len(compilers) <= len(PEERS):
+        raise SystemExit("--publish needs g++, rustc and nim")
+    suites = chosen_suites(options.patterns)
+    if not suites:
+        raise SystemExit("no benchmark matches")
     CACHE.mkdir(mode=0o700, exist_ok=True)
-    print_row("", names)
+    tables: dict[str, list[Row]] = {}
+    is_fast = True
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [compare(path, compilers, options.runs, options.time_limit, Path(scratch)) for path in benchmarks]
-    passed = all(name in row for row in rows for name in names if name != "reference")
-    for row in rows:
-        if peer_times := [row[peer] for peer in PEERS if peer in row]:
-            row["best"] = min(peer_times)
-    means: dict[str, float] = {}
-    parts: list[str] = []
-    for name in (*names, "best"):
-        ratios = [row[name] / row[base] for row in rows if name in row and base in row]
-        if ratios and name != base:
-            means[name] = geometric_mean(ratios)
-            share = f" ({len(ratios)} of {len(rows)})" if len(ratios) < len(rows) else ""
-            parts.append(f"{name} {means[name]:.2f}{share}")
-    for peer, least in options.at_least:
-        if means.get(peer, 0) < least:
-            passed = False
-            print(f"{peer}: {'below' if peer in means else 'not measured, wanted'} {least}", file=sys.stderr)
-    print(f"geometric mean of time over {base}'s: {', '.join(parts) or 'nothing to compare'}")
-    return 0 if passed else 1
+        for suite, folders in suites.items():
+            print_row(suite, [compiler.name for compiler in compilers])
+            tables[suite] = [
+                compare(folder, compilers, options.runs, options.time_limit, Path(scratch)) for folder in folders
+            ]
+            is_fast &= summarise(tables[suite], options.at_least)
+    is_complete = all(len(row.results) == len(compilers) for rows in tables.values() for row in rows)
+    if options.publish and is_complete:
+        publish(tables, HERE.parents[1] / "docs")
+    return 0 if is_complete and is_fast else 1
 
 
 if __name__ == "__main__":
