@@ -145,7 +145,7 @@ def largest_change(program: Program) -> int:
     source, before = path.read_text(), program.emit()
     changes = [0]
     for start in list(re.finditer(r"^fn \w+\([^:\n]*\n(?=    \S)", source, re.MULTILINE))[:4]:
-        path.write_text(f'{source[: start.end()]}    let probe = "edited"\n    println(probe)\n{source[start.end() :]}')
+        path.write_text(f'{source[: start.end()]}    let added = "edited"\n    println(added)\n{source[start.end() :]}')
         changes.append(changed_lines(before, program.emit()))
     path.write_text(source)
     return max(changes)
