@@ -12,9 +12,12 @@ constexpr size_t kNone = std::string_view::npos;
 struct Definition {
   std::string_view comment;
   std::string_view code;
-  std::vector<std::string_view> names;  
-  bool is_type = false;  // One whose uses cannot be told from `names`.
+  std::vector<std::string_view> names;
+  std::string_view watched;  // MI_WATCHED pastes more names from this one.
+  bool is_type = false;      // One whose uses cannot be told from `names`.
   bool is_early = false;
+  size_t depth = 0;
+  std::string_view title;
 
   bool is_function() const { return !is_type && !code.starts_with('#') && code.ends_with("}\n"); }
   std::string_view header() const { return code.substr(0, code.find(" {")); }
@@ -26,14 +29,17 @@ void note_names(std::string_view line, Definition& definition) {
                         (is_typedef && line.find("(*") != kNone);
   const bool is_macro = line.starts_with("#define ");
   if (line.empty() || (!is_macro && std::string_view("# {/").find(line[0]) != kNone)) return;
+  if (const size_t mark = line.find(" MI_WATCHED("); !is_macro && mark != kNone)
+    for_each_word(line.substr(mark), [&](std::string_view word, size_t) { definition.watched = word; });
   if (is_macro) line.remove_prefix(line.find(' ') + 1);
   // The variable of an unnamed struct follows its members.
   const size_t members_end = line.substr(0, line.find('=')).find("; } ");
   if (!is_macro && members_end != kNone && line.find('{') < line.find('(')) line.remove_prefix(members_end + 1);
+  if (is_typedef && line.find("(*") != kNone) line.remove_prefix(line.find("(*") + 1);
   std::string_view name;
-  for_each_word(line.substr(0, line.find_first_of(is_macro ? " (" : "([=;")),
+  for_each_word(line.substr(0, line.find_first_of(is_macro ? " (" : "()[=;{")),
                 [&](std::string_view word, size_t) { name = word; });
-  definition.names.push_back(name);
+  if (!name.empty() && name != "enum" && name != "struct") definition.names.push_back(name);
 }
 
 // Takes one definition, with the comments above it.
@@ -69,6 +75,33 @@ std::vector<Definition> definitions_in(std::string_view text) {
   return definitions;
 }
 
+// The constants of an enum are too many to be worth finding in `names`.
+bool is_enumerator(std::string_view code, size_t start) {
+  const size_t before = start == 0 ? kNone : code.find_last_not_of(" \n", start - 1);
+  return before != kNone && std::string_view("{,/").find(code[before]) != kNone;
+}
+
+// By the longest chain of definitions below each, then by name. Neither depends on which was asked for first, so a new
+// use of one moves no other.
+void sort_by_depth(std::vector<Definition>& definitions) {
+  HashMap<std::string_view, size_t> depth_of;
+  for (Definition& one : definitions) {
+    const bool is_enum = one.code.starts_with("enum") || one.code.starts_with("typedef enum");
+    std::vector<std::string_view> given = one.names;
+    if (!one.watched.empty()) given.push_back(one.watched);
+    for_each_word(one.code, [&](std::string_view word, size_t start) {
+      if (const auto found = depth_of.find(word); found != depth_of.end()) {
+        one.depth = std::max(one.depth, found->second + 1);
+      } else if (word.starts_with("mi_") || word.starts_with("MI_") || (is_enum && is_enumerator(one.code, start))) {
+        given.push_back(word);
+      }
+    });
+    for (const std::string_view name : given) depth_of[name] = one.depth;
+    one.title = given.empty() ? one.code : given.back();
+  }
+  std::ranges::stable_sort(definitions, {}, [](const Definition& one) { return std::pair(one.depth, one.title); });
+}
+
 // Only a comment sets a definition apart. A function of one statement is one line, unless wrapping opens it again.
 void append(std::string& text, const Definition& definition) {
   if (!definition.comment.empty() && !text.empty()) text += '\n';
@@ -94,10 +127,11 @@ Arrangement arrange_around(std::string_view support, std::string_view users) {
   want(users);
   // Each definition needs only earlier ones, so one pass from the end finds all.
   for (auto one = definitions.rbegin(); one != definitions.rend(); ++one) {
-    one->is_early =
-        one->is_type || std::ranges::any_of(one->names, [&](std::string_view name) { return wanted.contains(name); });
+    one->is_early = one->is_type || wanted.contains(one->watched) ||
+                    std::ranges::any_of(one->names, [&](std::string_view name) { return wanted.contains(name); });
     if (one->is_early) want(one->is_function() ? one->header() : one->code);
   }
+  sort_by_depth(definitions);
   Arrangement parts;
   HashSet<std::string_view> declared;
   for (const Definition& one : definitions) {
