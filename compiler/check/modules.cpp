@@ -85,8 +85,14 @@ class Loader {
   }
 
  private:
-  static std::optional<SourceFile> read_library(Text path) {
-    const std::string file = file_of(path);
+  // Where small code counts for more than speed, a module's `_lean` twin stands in for it.
+  std::optional<SourceFile> read_library(Text path) const {
+    std::optional<SourceFile> lean;
+    if (cx_.program.platform.is_lean()) lean = read_embedded(file_of(std::string(path) + "_lean"));
+    return lean ? lean : read_embedded(file_of(path));
+  }
+
+  static std::optional<SourceFile> read_embedded(const std::string& file) {
     const auto files = library_files();
     const auto found = std::ranges::lower_bound(files, Text(file), {}, &EmbeddedFile::path);
     if (found == files.end() || found->path != file) return std::nullopt;
