@@ -50,6 +50,7 @@ typedef struct mi_RegexSearch {
     const mi_RegexInstruction *instructions;
     const uint32_t *edges;
     mi_String *cache;
+    mi_String *visits; /* For mi_regex_revisits, or null. */
     mi_String text;
     mi_RegexMode mode;
 } mi_RegexSearch;
@@ -293,18 +294,36 @@ static inline size_t mi_regex_skip(const mi_RegexSearch *search, size_t offset) 
     return offset;
 }
 
+/* The checkpoint `count` after the one that `offset` has reached, or the size if there is none. */
+static inline size_t mi_regex_checkpoint(const mi_RegexSearch *search, size_t offset, size_t count) {
+    const size_t checkpoint = (offset / MI_CHECKPOINT_GAP + count) * MI_CHECKPOINT_GAP;
+    return search->visits != NULL && checkpoint < search->text.size ? checkpoint : search->text.size;
+}
+
+static inline bool mi_regex_is_hopeless(const mi_RegexSearch *search, size_t offset, uint32_t state) {
+    const mi_RegexVisit visit = {state, mi_regex_cache(search)->resets, 0};
+    return mi_regex_revisits(search->visits, search->text.size, offset, visit);
+}
+
 /* The end of the leftmost match from `offset` on, or -1. With `is_hasty`, the end of any match will do. */
 static inline int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t offset, bool is_hasty) {
     const unsigned char *bytes = (const unsigned char *)search->text.bytes;
     const size_t size = search->text.size;
     const uint32_t leaving = MI_REGEX_STOP | is_hasty;
     uint32_t state = mi_regex_start(search, offset), next = 0;
+    size_t limit = mi_regex_checkpoint(search, offset, 2);
     for (int64_t end = -1;;) {
         const uint32_t *words = mi_regex_words(search);
-        for (; offset < size && bytes[offset] < 0x80; offset++, state = next) {
+        for (; offset < limit && bytes[offset] < 0x80; offset++, state = next) {
             next = (words + bytes[offset])[state];
             if (next & leaving) break;
             if (next % 2 == 1) end = (int64_t)offset;
+        }
+        if (offset >= limit && offset < size) {
+            const bool may_overrun = end >= 0 || search->mode == MI_REGEX_ANCHORED;
+            if (may_overrun && mi_regex_is_hopeless(search, offset, state)) return end;
+            limit = mi_regex_checkpoint(search, offset, 1);
+            continue;
         }
         if (offset == size || bytes[offset] >= 0x80 || next == MI_REGEX_UNSET) {
             next = mi_regex_transition(search, state, mi_regex_code_after(search->text, offset));
@@ -316,6 +335,7 @@ static inline int64_t mi_regex_find_end(const mi_RegexSearch *search, size_t off
         if (next & MI_REGEX_STOP) {
             offset = mi_regex_skip(search, offset);
             state = mi_regex_start(search, offset);
+            limit = mi_regex_checkpoint(search, offset, 2);
         }
     }
 }
@@ -373,8 +393,12 @@ static void mi_regex_plan_chain(const mi_RegexSearch *search) {
     for (const mi_RegexInstruction *next = search->instructions + MI_REGEX_HERE; next->kind != MI_REGEX_MATCH; next++) {
         if (next->kind == MI_REGEX_SAVE) continue;
         if (length == 32 || (next->kind != MI_REGEX_CHARACTER && next->kind != MI_REGEX_SET)) return;
-        for (uint32_t code = 0; code < 0x80; code++) {
-            cache->links[code] |= (uint32_t)mi_regex_takes(search, *next, code) << length;
+        if (next->kind == MI_REGEX_CHARACTER && next->a < 0x80) cache->links[next->a] |= UINT32_C(1) << length;
+        for (uint32_t i = 0; next->kind == MI_REGEX_SET && i < next->b; i += 2) {
+            const uint32_t *range = search->edges + next->a + i;
+            for (uint32_t code = range[0]; code < 0x80 && (i + 1 == next->b || code < range[1]); code++) {
+                cache->links[code] |= UINT32_C(1) << length;
+            }
         }
         length++;
     }
@@ -408,6 +432,7 @@ static inline void mi_regex_begin(mi_RegexSearch *search, mi_String program, mi_
     search->instructions = (const mi_RegexInstruction *)(search->program + 1);
     search->edges = (const uint32_t *)(search->instructions + search->program->instruction_count);
     search->cache = cache;
+    search->visits = NULL;
     search->text = mi_string_literal(text.bytes, text.size, false);
     search->mode = MI_REGEX_FLOATING;
     if (MI_UNLIKELY(cache->size == 0)) mi_regex_make_cache(search);
@@ -419,11 +444,13 @@ static bool mi_regex_matches(mi_String program, mi_String *cache, mi_String text
     return mi_regex_find_end(&search, 0, true) >= 0;
 }
 
-/* Finds the first match from `offset` on. What lies before that still counts for anchors. */
-static bool mi_regex_find(mi_String program, mi_String *cache, mi_String text, int64_t offset, int64_t *start,
-                          int64_t *end) {
+/* Finds the first match from `offset` on. What lies before that still counts for anchors. `visits` is empty at first,
+   and serves one series of searches through one text, each from the end of the last match or later. */
+static bool mi_regex_find(mi_String program, mi_String *cache, mi_String *visits, mi_String text, int64_t offset,
+                          int64_t *start, int64_t *end) {
     mi_RegexSearch search;
     mi_regex_begin(&search, program, cache, text);
+    if (offset > 0) search.visits = visits;
     if (search.program->is_literal) {
         *start = mi_string_find(text, mi_regex_prefix(&search), offset);
         *end = *start + search.program->prefix_size;

@@ -138,8 +138,9 @@ static int mi_regex_compare_ranges(const void *a, const void *b) {
 static size_t mi_regex_join_ranges(mi_RegexParser *parser) {
     const size_t count = parser->ranges.size / sizeof(uint32_t);
     uint32_t *edges = (uint32_t *)mi_blob_data(parser->ranges);
-    size_t kept = 0;
-    if (count > 2) mi_regex_sort_ranges(edges, count / 2);
+    size_t kept = 0, sorted = 2;
+    while (sorted < count && edges[sorted - 2] <= edges[sorted]) sorted += 2;
+    if (sorted < count) mi_regex_sort_ranges(edges, count / 2);
     for (size_t i = 0; i < count; i += 2) {
         if (kept == 0 || edges[i] > edges[kept - 1]) {
             edges[kept++] = edges[i];
