@@ -43,7 +43,7 @@ static MI_NOINLINE void mi_large_free(void *block, size_t size) {
 }
 
 /* Small blocks come from a free list for each multiple of 8 bytes. */
-enum { MI_LARGEST_POOLED = 256, MI_POOL_REFILL = 4096 };
+enum { MI_LARGEST_POOLED = 256, MI_POOL_REFILL = 16384 };
 
 typedef struct mi_FreeBlock {
     struct mi_FreeBlock *next;
