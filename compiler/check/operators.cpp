@@ -17,7 +17,8 @@ TypeId hint_from(const Context& cx, TypeId other, ast::ExprId operand) {
   if (number && component_of(cx.program, other)) return component_of(cx.program, other);
   if (!number || number->is_float || other == kErrorType) return other;
   const TypeId plain = without_options(cx, other);
-  return is_beyond_int(cx, operand) && is_integer(plain) && bit_width(plain) >= 64 ? other : TypeId{};
+  const bool is_wide = is_integer(plain) && bit_width(plain) >= bit_width(kIntType);
+  return is_wide && is_beyond_int(cx, operand) ? other : TypeId{};
 }
 
 TypeId check_beside(Context& cx, ast::ExprId operand, TypeId other, BinaryOp op) {

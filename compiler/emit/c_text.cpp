@@ -71,7 +71,8 @@ std::string prefixed_runtime_name(std::string_view word, const std::string& pref
   const bool is_macro = word.starts_with("MI_");
   if (!is_macro && !word.starts_with("mi_")) return {};
   const std::string_view rest = word.substr(3);
-  if (rest.starts_with(is_macro ? "HOST_" : "host_")) word = rest;
+  const bool is_for_firmware = rest == "main" || rest == "arena_init" || rest == "arena_high_water";
+  if (is_for_firmware || rest.starts_with(is_macro ? "HOST_" : "host_")) word = rest;
   if (rest.starts_with(is_macro ? "API_" : "api_")) word = rest.substr(4);
   return fmt::format("{}_{}", is_macro ? upper_case(prefix) : prefix, word);
 }
