@@ -15,8 +15,8 @@ from .machine import Unspecified
 from .types import WIDE_INTEGERS
 
 TIME_LIMIT_S = 300
-# The programs hold such things as `x == x` and `x = x`, of which a C compiler rightly warns.
-STRICT = "--cflags=-std=c99 -Wall -Wextra -Werror -Wno-tautological-compare"
+# The programs hold such things as `x == x`, `x = x` and `byte < 0`, of which a C compiler rightly warns.
+STRICT = "--cflags=-std=c99 -Wall -Wextra -Werror -Wno-tautological-compare -Wno-type-limits"
 CLANG = [f"--cc={shutil.which('clang-19') or 'clang'}", STRICT, "--cflags=-Wno-self-assign"]
 VARIANTS = {
     "tcc": ["--cc=tcc"],
