@@ -18,13 +18,14 @@ TIME_LIMIT_S = 300
 # The programs hold such things as `x == x`, `x = x` and `byte < 0`, of which a C compiler rightly warns.
 STRICT = "--cflags=-std=c99 -Wall -Wextra -Werror -Wno-tautological-compare -Wno-type-limits"
 CLANG = [f"--cc={shutil.which('clang-19') or 'clang'}", STRICT, "--cflags=-Wno-self-assign"]
+GCC = ["--cc=gcc", STRICT, "--cflags=-Wno-sign-compare"]  # gcc 12 misjudges `(uint16_t)~x == 1`.
 VARIANTS = {
     "tcc": ["--cc=tcc"],
     "tcc-unoptimised": ["--cc=tcc", "--no-optimise"],
-    "gcc": ["--cc=gcc", STRICT, "--opt-level=0"],
-    "gcc-unoptimised": ["--cc=gcc", STRICT, "--opt-level=0", "--no-optimise"],
-    "gcc-release": ["--cc=gcc", STRICT, "--release"],
-    "gcc-sanitize": ["--cc=gcc", STRICT, "--opt-level=0", "--sanitize"],
+    "gcc": [*GCC, "--opt-level=0"],
+    "gcc-unoptimised": [*GCC, "--opt-level=0", "--no-optimise"],
+    "gcc-release": [*GCC, "--release"],
+    "gcc-sanitize": [*GCC, "--opt-level=0", "--sanitize"],
     "clang": [*CLANG, "--opt-level=0"],
     "clang-release": [*CLANG, "--release"],
 }

@@ -98,10 +98,14 @@ def find(s: Scope, wanted: Callable[[Type], bool], use: str, other_than: list[Va
 
 def follow(s: Scope, variable: Variable, route: Route) -> Place:
     place = Place(variable, variable.name, variable.type, [])
-    for container, index in route:
-        step = step_into(s, place, index)
-        place = Place(variable, f"{place}{step}", container.parts[index], [*place.steps, step])
+    for _, part in route:
+        place = extend(s, place, part)
     return place
+
+
+def extend(s: Scope, place: Place, part: int) -> Place:
+    step = step_into(s, place, part)
+    return Place(place.root, f"{place}{step}", place.type.parts[part], [*place.steps, step])
 
 
 def step_into(s: Scope, place: Place, part: int) -> Expr:

@@ -17,6 +17,7 @@ def block(s: Scope, count: int) -> Block:
     made = Block()
     for _ in range(count):
         simple = [(5, declaration), (5, assignment), (2, update), (4, mutation), (4, call), (4, output), (2, move)]
+        made.statements += snapshot(s) if s.chance(0.06) else []
         statement = s.first([*simple, (3, alias), *(control.options() if s.depth < MAX_DEPTH else [])])
         made.statements += [statement] if statement else []
     return made
@@ -111,6 +112,22 @@ def alias(s: Scope) -> Stmt | None:
         return None
     s.recent[:] = [place.root]
     return binding(s, place.type, place.text, [], place.read())
+
+
+def snapshot(s: Scope) -> list[Stmt]:
+    """Copies a collection between two writes to it. The second must not trust that the first left it unshared."""
+    place = places.find(s, lambda type: type.kind in ("list", "array"), "assign")
+    if not place:
+        return []
+
+    def write() -> Stmt:
+        item = places.extend(replace(s, fuel=0), place, 0)
+        return storing(item, *value_lines(replace(s, fuel=0), item.type))
+
+    source = place if place.root.type.is_resource or s.chance(0.6) else places.follow(s, place.root, [])
+    made = [write(), binding(s, source.type, source.text, [], source.read()), write()]
+    copy = places.follow(s, s.variables[-1], [])
+    return [*made, printing([copy.read()] if expressions.is_printable(copy.type) else [])]
 
 
 def update(s: Scope) -> Stmt | None:
