@@ -46,9 +46,9 @@ class CountVerifier {
   }
 
   void use(const Counts& counts, LocalId local) const {
-    // A part is held through its cell until it is retained.
-    while (local && function_.locals[local].part_of && !counts.contains(local)) local = function_.locals[local].part_of;
     for (; local; local = function_.locals[local].lender) {
+      // A part is held through its cell until it is retained.
+      while (function_.locals[local].part_of && !counts.contains(local)) local = function_.locals[local].part_of;
       require(function_.locals[local].ownership != Ownership::kOwned || counts.contains(local), local,
               "is used after its release");
     }
