@@ -22,7 +22,7 @@
 
 /* Each copy of a dispatch has its own jump, which the processor predicts on its own. */
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-#define MI_DISPATCH inline __attribute__((always_inline))
+#define MI_DISPATCH __attribute__((always_inline))
 #else
 #define MI_DISPATCH
 #endif

@@ -107,7 +107,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {"keepers", false, each<rc::gather_long_lived>},
     {kCountsStep, false, each<rc::insert_counts>},
     {"reuse", true, each<rc::reuse_cells>},
-    {"stack", true, [](State& state) { rc::place_on_stack(state.context, *state.effects); }},
+    {"stack", true, [](State& state) { rc::place_on_stack(state.context); }},
 });
 
 void verify_after(const Step& step, const mir::Program& program, const mir::Function& function) {
@@ -225,6 +225,7 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
     emit::Files files = emit_within_limits(state, diagnostics, c_options);
     files.has_kernels = c_options.has_kernels;
     files.cuda = std::move(cuda.text);
+    if (options.explains_costs) files.costs = rc::explain_costs(state.context, state.cycles);
     return files;
   }
   std::vector<const mir::Function*> instances;

@@ -15,6 +15,7 @@ struct BackendOptions {
   std::string mir_after;  // One of step_names(); empty for the last.
   bool optimise = true;   // mic's own passes, not the C compiler's.
   bool verify = false;    // Runs the verifier after every step.
+  bool explains_costs = false;
   bool is_library = false;
   bool wants_cuda = false;  // Kernels are written for a device as well as for the CPU.
   emit::Options c;

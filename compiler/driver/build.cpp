@@ -75,6 +75,7 @@ std::string build_or_throw(Compilation& compilation, const Options& options) {
     case Action::kBuild:
       if (const auto bytes = build_executable(compilation, text, c)) {
         write_outputs(compilation, options, {*bytes});
+        fmt::print("{}", files.costs);
         if (options.has_size_report) fmt::print("{}", size_report(diagnostics, options.c, *bytes, files.functions));
       }
       break;

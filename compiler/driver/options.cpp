@@ -106,6 +106,8 @@ Parser::Parser() {
     add_build_options(*command);
   }
   add_outputs(build, "The executable (default: FILE's name without .mi)");
+  build.add_flag("--explain-costs", options_.pipeline.backend.explains_costs,
+                 "List what each loop still copies, allocates and counts");
   build.add_flag("--size-report", options_.has_size_report, "Print how many bytes each Miri function takes");
 
   CLI::App& check = add_command("check", "Report all that a build would before the C compiler runs", Action::kCheck);

@@ -54,6 +54,11 @@ class FileWriter {
     unit_.finish();
     unit_.section(Section::kInlineHelpers) += unit_.frames.definitions();
     if (is_hosted_executable()) entry_body_.insert(0, watch_stack(unit_, headers_));
+    // A program that only ends by `exit` or a panic may never release such an object.
+    for (const mir::FunctionId drop : program_.drops) {
+      if (!unit_.early_callees.contains(drop))
+        entry_body_.insert(0, fmt::format("    (void){};\n", unit_.function_name(drop)));
+    }
     write_prototypes(unit_.early_callees, Section::kPrototypes);
     std::erase_if(unit_.late_callees, [&](mir::FunctionId id) { return unit_.early_callees.contains(id); });
     write_prototypes(unit_.late_callees, Section::kUsersPrototypes);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "mir/walk.h"
 #include "rc/ownership.h"
 
 namespace mic::emit {
@@ -10,6 +11,20 @@ using mir::Op;
 using End = mir::Terminator::Kind;
 using Form = c::Stmt::Kind;
 using Role = mir::Function::Role;
+
+namespace {
+
+// One that can be copied into each caller: it is small, and cannot come back to itself without a real call.
+bool is_short_dispatch(const mir::Program& program, const mir::Function& function) {
+  constexpr size_t kMostBlocks = 12;
+  bool is_short = function.role == Role::kDispatcher && function.blocks.size() <= kMostBlocks;
+  mir::for_each_statement(function, [&](const mir::Statement& statement) {
+    is_short &= !statement.callee() || program.functions[statement.callee()].role != Role::kDispatcher;
+  });
+  return is_short;
+}
+
+}  // namespace
 
 FunctionWriter::FunctionWriter(Unit& unit, mir::FunctionId id)
     : unit_(unit),
@@ -62,8 +77,8 @@ std::string FunctionWriter::header() {
     if (one.is_parameter) parameters.push_back(one.type + one.name);
   }
   if (parameters.empty()) parameters.emplace_back("void");
-  return fmt::format("static {}{}({})", unit_.result_declarator(function_.result), unit_.function_name(id_),
-                     fmt::join(parameters, ", "));
+  return fmt::format("static {}{}{}({})", is_short_dispatch(program_, function_) ? "inline MI_DISPATCH " : "",
+                     unit_.result_declarator(function_.result), unit_.function_name(id_), fmt::join(parameters, ", "));
 }
 
 c::Block FunctionWriter::sequence(mir::BlockId first, mir::BlockId stop) {

@@ -24,6 +24,7 @@ struct Options {
 struct Files {
   std::string text;
   std::string header;  // Of a library that is two files.
+  std::string costs;   // For --explain-costs.
   bool allocates = false;
   std::map<std::string, std::string> functions;  // For each C function that was Miri, its name and place there.
   bool has_kernels = false;

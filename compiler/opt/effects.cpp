@@ -46,7 +46,6 @@ bool Summary::unite(const Summary& other) {
   grew |= writes.unite(other.writes);
   grew |= raise(reaches_outside, other.reaches_outside);
   grew |= raise(calls_panic, other.calls_panic);
-  grew |= raise(suspends, other.suspends);
   return raise(can_panic, other.can_panic) || grew;
 }
 

@@ -26,7 +26,6 @@ struct Summary {
   bool reaches_outside = false;  // Input, output, or anything else in C.
   bool can_panic = false;
   bool calls_panic = false;  // With a message of its own, and not just by a bad index or divisor.
-  bool suspends = false;
 
   bool unite(const Summary& other);
 };

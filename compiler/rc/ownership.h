@@ -45,7 +45,7 @@ void remove_unshares(const Context& context, opt::Effects& effects);
 
 // These two follow insert_counts().
 void reuse_cells(const Context& context, mir::Function& function);
-void place_on_stack(const Context& context, const opt::Effects& effects);
+void place_on_stack(const Context& context);
 
 // Proves that every path releases each count exactly once.
 void verify_counts(const mir::Program& program, const mir::Function& function);

@@ -17,16 +17,14 @@ class StackPlacer {
   explicit StackPlacer(const Context& context)
       : context_(context), program_(context.program), escapes_(program_.functions.size()) {}
 
-  void run(const opt::Effects& effects) {
+  void run() {
     const std::vector<mir::FunctionId> order = mir::callees_first(program_);
     for (const mir::FunctionId id : order) escapes_[id.index].resize(program_.functions[id].locals.size());
     for (bool changed = true; changed;) {
       changed = false;
       for (const mir::FunctionId id : order) changed |= find_escapes(id);
     }
-    for (const mir::FunctionId id : order) {
-      if (!effects.of(id).suspends) place(program_.functions[id], escapes_[id.index]);
-    }
+    for (const mir::FunctionId id : order) place(program_.functions[id], escapes_[id.index]);
   }
 
  private:
@@ -91,6 +89,6 @@ class StackPlacer {
 
 }  // namespace
 
-void place_on_stack(const Context& context, const opt::Effects& effects) { StackPlacer(context).run(effects); }
+void place_on_stack(const Context& context) { StackPlacer(context).run(); }
 
 }  // namespace mic::rc

@@ -75,3 +75,27 @@ println(f"{Book('a bb'.split(' ')).longest()}")
     text = space.mic("--emit-c", "main.mi", "-o", "-").require(0).stdout
     body = re.search(r"^static int64_t Book_longest\(.*\{\n(.*\n)*?\}", text, re.M)
     assert body and "for (" in body[0] and not re.search("inc_ref|dec_ref|share", body[0])
+
+
+def test_costs_are_explained_by_line(space: Workspace) -> None:
+    space.write(
+        "main.mi",
+        """var row [int] = [0, 0]
+var history [[int]] = []
+var total = 0
+for i in 0..2
+    total += row[i]
+for i in 0..2
+    row[i] = i
+    history.push(row)
+    println(f"{total} {history.length()}")
+""",
+    )
+    report = space.mic("build", "main.mi", "--explain-costs").require(0).stdout
+    assert sorted(set(re.findall(r"^main\.mi:(\d+): ([a-z_ ]+):", report, re.M))) == [
+        ("7", "copy if shared"),
+        ("8", "allocation"),
+        ("8", "inc_ref"),
+        ("9", "allocation"),
+        ("9", "dec_ref"),
+    ]
