@@ -6,7 +6,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <iomanip>
@@ -24,7 +23,6 @@ using Goal = BackendOptions::Goal;
 using Stop = PipelineOptions::Stop;
 
 constexpr auto kVersion = "mic 0.1.0";
-constexpr std::array kUnsupportedOptions{"--freestanding", "--no-heap", "--no-recursion", "--int"};
 
 // Splits at spaces that are outside double quotes.
 std::vector<std::string> words_of(const std::string& text) {
@@ -39,13 +37,6 @@ std::string check_link_input(const std::string& path) {
     if (path.ends_with(extension)) return {};
   }
   return fmt::format("'{}' is not a .c, .o or .a file; a program's own arguments go after '--'", path);
-}
-
-void refuse_unsupported(const std::vector<std::string>& arguments) {
-  for (const std::string& argument : arguments) {
-    const std::string name = argument.substr(0, argument.find('='));
-    if (std::ranges::count(kUnsupportedOptions, name) != 0) throw CLI::ValidationError(name + " is not supported yet");
-  }
 }
 
 CLI::ValidationError missing_command(const std::string& first_word) {
@@ -304,7 +295,6 @@ std::variant<Options, Status> Parser::parse(std::vector<std::string> arguments) 
   if (separator != arguments.end()) options_.program_arguments.assign(separator + 1, arguments.end());
   arguments.erase(separator, arguments.end());
   try {
-    refuse_unsupported(arguments);
     require_command(arguments);
     std::ranges::reverse(arguments);  // As CLI11 wants them.
     app_.parse(arguments);

@@ -44,9 +44,10 @@ def test_a_wrong_command_is_named(space: Workspace) -> None:
     assert "'mic run a.mi'" in space.mic("a.mi").require(2).stderr
 
 
-def test_later_options_say_so(space: Workspace) -> None:
-    for line in ("--emit-c a.mi --freestanding", "build a.mi --int=32"):
-        assert "is not supported yet" in space.mic(*line.split()).require(2).stderr
+def test_platform_options_that_disagree(space: Workspace) -> None:
+    for flags in ("--arena", "--freestanding --arena --no-heap", "--freestanding --leak-check", "--int=16"):
+        result = space.mic("check", "a.mi", *flags.split()).require(2)
+        assert flags.split()[-1].partition("=")[0] in result.stderr
 
 
 def test_unreadable_sources(space: Workspace) -> None:
