@@ -167,7 +167,7 @@ static MI_NORETURN MI_COLD MI_NOINLINE void mi_panic_deadlock(void) {
     }
     if (unnamed != 0) at = mi_append_text(mi_append_number(mi_append_text(at, end, " and "), end, unnamed), end, " more");
     *at = '\0';
-    mi_panic_text(text, (size_t)(at - text), first_line);
+    mi_panic_terminated(text, first_line);
 }
 
 /* when no-panic-text */

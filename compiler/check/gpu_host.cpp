@@ -116,7 +116,15 @@ class HostChecker {
     if (call == nullptr) return;
     if (is_launch(program_, call)) certain_.report(tree_[started].span, kBadLaunch, "needs no 'spawn'");
     refuse("hand to a task", call->receiver);
-    for (const ast::ExprId argument : call->arguments) refuse("hand to a task", argument);
+    // The task takes the variable over, so it has to be the spawner's own.
+    for (const ast::ExprId argument : call->arguments) {
+      if (!resident(argument)) continue;
+      const Variable& variable = program_.variables[resident(argument)];
+      const bool is_own = function_ ? variable.owner && program_.functions[variable.owner].syntax ==
+                                                            program_.functions[function_].syntax
+                                    : variable.module == program_.entry;
+      if (!is_own || variable.kind == Variable::Kind::kParameter) refuse("hand to a task", argument);
+    }
   }
 
   void check_arithmetic(ast::ExprId left, ast::ExprId right, Span span) {

@@ -53,7 +53,10 @@ Operand Lowerer::lower_gpu_expr(ast::ExprId id) {
   const auto* wait = tree_[id].as<ast::Unary>();
   if (wait != nullptr && wait->op == ast::UnaryOp::kAwait &&
       check::is_launch(checked_, check::call_at(checked_, wait->operand))) {
-    lower_expr(wait->operand);
+    lower_launch(*check::call_at(checked_, wait->operand));
+    // The other tasks have a turn while the device works.
+    if (checked_.has_spawn) lower_await(build_.compute(type_of(wait->operand), {.op = Op::kZero}), check::kVoidType);
+    call_gpu_runtime("mi_gpu_wait", {});
     return nothing();
   }
   const check::Call* call = check::call_at(checked_, id);

@@ -1,4 +1,5 @@
 // `spawn` and `await`. Nothing here marks a suspension: waiting is a call of the library, like any other.
+#include "check/gpu_facts.h"
 #include "lower/errors.h"
 #include "lower/lowerer.h"
 
@@ -6,13 +7,20 @@ namespace mic::lower {
 
 // `type` is void where nothing takes the Future, and then there is none.
 Operand Lowerer::lower_spawn(const ast::Unary& spawn, TypeId type) {
-  const check::Call& call = checked_.calls[std::get<check::CallRef>(checked_.meaning_of[spawn.operand]).call];
+  check::Call call = *check::call_at(checked_, spawn.operand);
+  const auto variant = checked_.variant_of.find(check::site_key(build_.function().source, spawn.operand));
+  if (variant != checked_.variant_of.end()) call.callee.function = variant->second;
+  std::vector<ast::ExprId> residents = call.arguments;
+  std::erase_if(residents, [&](ast::ExprId argument) { return !checked_.has_gpu_code || !resident(argument); });
+  stays_resident_.insert(residents.begin(), residents.end());
   const ast::Call& syntax = *tree_[spawn.operand].as<ast::Call>();
   check_task_arguments(syntax, call);
   const Span outer_span = std::exchange(build_.span, open_defaults_.empty() ? tree_[spawn.operand].span : build_.span);
   const check::Call* const outer = std::exchange(spawned_, &call);
   const Operand future = lower_call(syntax, call, type);
   spawned_ = outer;
+  // The task takes these over, so the flow checks refuse any later use.
+  for (const ast::ExprId argument : residents) take_resident(resident(argument), argument);
   build_.span = outer_span;
   hold(future);
   return future;
