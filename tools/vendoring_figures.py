@@ -27,7 +27,11 @@ TARGETS = {
     "tcc": ("tcc", ""),
     "-m32": ("gcc -m32 -msse2 -mfpmath=sse -idirafter /usr/include/x86_64-linux-gnu -std=c99 -O1", ""),
     "powerpc": ("powerpc-linux-gnu-gcc -static -std=c99 -O1", "qemu-ppc"),
-    "wasm32-wasi": ("clang-14 --target=wasm32-wasi -std=c99 -O1", f"node --no-warnings {ROOT}/tools/run_wasi.mjs"),
+    "wasm32-wasi": (
+        "clang-14 --target=wasm32-wasi -std=c99 -O1 -Wl,-z,stack-size=1048576",
+        # Node 20 can crash in a fast call when the module's memory grows.
+        f"node --no-warnings --no-turbo-fast-api-calls {ROOT}/tools/run_wasi.mjs",
+    ),
     "mingw": ("x86_64-w64-mingw32-gcc -std=c99 -O1", "wine"),
 }
 LINE_LIMITS = {"hello": 60, "demo": 900}
@@ -96,7 +100,8 @@ def targets(programs: list[Program]) -> bool:
 
         return report_faults(f"right under {name}", programs, find_fault)
 
-    return all([check(name) for name in TARGETS])
+    results = [check(name) for name in TARGETS]
+    return all(results)
 
 
 def users_code(program: Program, *flags: str) -> str:
@@ -113,7 +118,16 @@ def readability(programs: list[Program]) -> bool:
         temporaries = sum(re.fullmatch(r"t\d+", word) is not None for word in words)
         c_lines = sum(line.strip() != "" for line in users_code(program).split("\n"))
         miri_lines = sum(line != "" and not line.startswith("//") for line in miri)
-        rows.append((program.source.name, temporaries, len(words), c_lines, miri_lines, words.count("goto")))
+        rows.append(
+            (
+                program.source.name,
+                temporaries,
+                len(words),
+                c_lines,
+                miri_lines,
+                len(re.findall(r"goto (?!resume_)", code)),
+            )
+        )
     temporaries, uses, c_lines, miri_lines, gotos = (sum(int(row[at]) for row in rows) for at in range(1, 6))
     most_temporaries = max(rows, key=lambda row: row[1] / row[2])
     longest = max(rows, key=lambda row: row[3] / row[4])
@@ -125,7 +139,7 @@ def readability(programs: list[Program]) -> bool:
         report("temporaries without a name, among identifiers", f"{nameless / uses:.1%}", nameless <= 0.08 * uses),
         report("all temporaries, among identifiers", share, temporaries <= 0.08 * uses),
         report("lines of C to a line of Miri", ratio, c_lines <= 2 * miri_lines),
-        report("goto", gotos, gotos == 0),
+        report("goto, except where an async function resumes", gotos, gotos == 0),
         report("widest line", widest, widest <= 100),
     ]
     for name, program in {one.source.name: one for one in programs if one.source.name in LINE_LIMITS}.items():
@@ -184,7 +198,8 @@ def main() -> int:
             copy.chmod(0o700)
             programs.append(Program(source.resolve(), copy, arguments.mic.resolve()))
             (copy / "main.c").write_text(programs[-1].emit())
-        return 0 if all([parts[name](programs) for name in arguments.only or parts]) else 1
+        results = [parts[name](programs) for name in arguments.only or parts]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

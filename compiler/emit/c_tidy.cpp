@@ -50,6 +50,12 @@ bool is_same(const Expr* first, const Expr* second) {
          std::ranges::equal(first->operands, second->operands, is_same);
 }
 
+// Whether one is a variable and the other its negation.
+bool is_opposite(const Expr* first, const Expr* second) {
+  if (first->variable == nullptr) std::swap(first, second);
+  return first->variable != nullptr && second->kind == Kind::kUnary && second->operands[0]->variable == first->variable;
+}
+
 // Where a variable is read in an expression, and what else may run before or beside that.
 struct Site {
   Expr** slot = nullptr;
@@ -191,7 +197,12 @@ class Tidier {
     Expr* if_true = statement.body[0]->expr->operands[1];
     Expr* if_false = statement.otherwise[0]->expr->operands[1];
     Expr* value = nullptr;
-    if (is_atom(if_false, "false")) {
+    if (is_atom(if_false, "false") ? is_opposite(statement.expr, if_true)
+                                   : is_atom(if_true, "true") && is_opposite(statement.expr, if_false)) {
+      // C++ compilers warn of `x && !x`.
+      (statement.expr->variable != nullptr ? statement.expr : statement.expr->operands[0])->variable->reads -= 2;
+      value = is_atom(if_false, "false") ? if_false : if_true;
+    } else if (is_atom(if_false, "false")) {
       value = tree_.binary("&&", statement.expr, if_true);
     } else if (is_atom(if_true, "true")) {
       value = tree_.binary("||", statement.expr, if_false);

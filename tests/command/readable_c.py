@@ -44,7 +44,7 @@ def test_long_lines_are_wrapped(space: Workspace) -> None:
     escapes = '\\n\\x01é\\"??' * 30
     table = ", ".join(str(n * 1000) for n in range(90))
     sum_ = " + ".join(f"TABLE[at + {n}]" for n in range(12))
-    source = f'// {words}\nfn f(at int) int\n    // {words}\n    return {sum_}\nconst TABLE = [{table}]\n'
+    source = f"// {words}\nfn f(at int) int\n    // {words}\n    return {sum_}\nconst TABLE = [{table}]\n"
     text = c_of(space, f'{source}println("{words}{escapes}")\nprintln(f"{{f(1)}}")\n', "--prefix", "a_long_prefix")
     assert max(map(len, text.split("\n"))) <= 100
     space.run(*STRICT, "main.c", "-o", "main").require(0)

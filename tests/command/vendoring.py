@@ -119,7 +119,9 @@ def test_names_never_clash_with_those_of_the_runtime(space: Workspace) -> None:
 def test_a_program_takes_a_prefix(space: Workspace) -> None:
     space.write("a.mi", 'println("hi")\n')
     space.mic("--emit-c", "a.mi", "--prefix", "app").require(0)
-    space.write("hook.c", "#include <stdio.h>\nvoid app_host_write(const char *b, size_t n) { printf(\"%c%zu\", *b, n); }")
+    space.write(
+        "hook.c", '#include <stdio.h>\nvoid app_host_write(const char *b, size_t n) { printf("%c%zu", *b, n); }'
+    )
     assert output_of(space, "gcc", "a.c", "hook.c") == "h2\n1"
 
 
