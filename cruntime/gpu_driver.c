@@ -98,7 +98,7 @@ static bool mi_cuda_load(void) {
 /* needs <stdlib.h> */
 /* needs <string.h> */
 static bool mi_cuda_open(void) {
-#if MI_GPU_HAS_IMAGE
+    #if MI_GPU_HAS_IMAGE
     const char *const what = "cannot use the CUDA device";
     const unsigned visible_to_device = 2;
     int device;
@@ -117,9 +117,9 @@ static bool mi_cuda_open(void) {
     mi_gpu.fault = (mi_GpuFault *)memset(fault, 0, sizeof(mi_GpuFault));
     atexit(mi_gpu_wait);
     return true;
-#else
+    #else
     return mi_gpu_note_failure("cannot use a CUDA device", "the program was built without CUDA kernels");
-#endif
+    #endif
 }
 
 /* Without a kernel there is nothing to give a device. */

@@ -37,7 +37,7 @@ static inline uint64_t mi_atomic(mi_Update update, void *item, size_t size, bool
                                  uint64_t value, bool is_contended) {
     uint32_t *const narrow = (uint32_t *)item;
     uint64_t *const wide = (uint64_t *)item;
-#if MI_GPU_HAS_THREADS
+    #if MI_GPU_HAS_THREADS
     const int order = __ATOMIC_RELAXED;
     if (is_contended && update == MI_ADD) {
         return size == 4 ? __atomic_fetch_add(narrow, (uint32_t)value, order) : __atomic_fetch_add(wide, value, order);
@@ -51,7 +51,7 @@ static inline uint64_t mi_atomic(mi_Update update, void *item, size_t size, bool
             return old;
         }
     }
-#endif
+    #endif
     const uint64_t before = size == 8 ? *wide : is_signed ? (uint64_t)(int32_t)*narrow : *narrow;
     const uint64_t after = mi_updated(update, is_signed, before, expected, value);
     (void)is_contended;

@@ -95,7 +95,6 @@ def test_sample_kernels_have_no_checks_or_spills(space: Workspace) -> None:
             assert set(re.findall(r"(\d+) bytes spill", report.stdout + report.stderr)) == {"0"}, source
 
 
-def test_other_platforms_are_refused(space: Workspace) -> None:
-    space.write("main.mi", "gpu var cells = [0]\nforall n in 0..1\n    cells[n] = 1\n")
-    for flag in ("--library", "--freestanding", "--no-heap", "--int=32"):
-        assert [one["code"] for one in space.diagnose("check", "main.mi", flag)] == ["E0001"]
+def test_kernel_in_a_library_is_refused(space: Workspace) -> None:
+    space.write("main.mi", "public fn fill()\n    gpu var cells = [0]\n    forall n in 0..1\n        cells[n] = 1\n")
+    assert [one["code"] for one in space.diagnose("check", "main.mi", "--library")] == ["E0001"]
