@@ -88,6 +88,7 @@ size_t literal_break(std::string_view line, size_t room) {
 class Wrapper {
  public:
   std::string wrap(std::string_view code) {
+    text_.reserve(code.size() + code.size() / 8);
     while (!code.empty()) {
       const size_t indent = std::min(code.find_first_not_of(' '), code.size());
       if (code.substr(indent).starts_with("/*")) {

@@ -82,14 +82,10 @@ class FileWriter {
       for (const std::string* part : {&runtime, &support, &users}) runtime_.add_needs_of(*part);
       runtime.insert(0, runtime_.take_text());
     }
-    const Arrangement parts = arrange_around(runtime + support, users);
-    std::string text;
-    add_part(text, "Declarations", parts.before);
-    add_part(text, "Program", users);
-    add_part(text, "Runtime and library", parts.after);
+    std::string text = arranged(runtime + std::move(support), std::move(users));
     const char* advice = platform().is_freestanding ? "It is freestanding: link the hooks that it declares."
                                                     : "Build it with: cc FILE.c -lm";
-    Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + text)};
+    Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + std::move(text))};
     files.allocates = runtime_.has("mi_system_alloc");
     files.functions = miri_names();
     return files;
@@ -221,15 +217,27 @@ class FileWriter {
   std::string joined(Section first, Section last) {
     std::string text;
     for (const Section section : sections(first, last)) {
-      text += unit_.section(section);
+      text += std::exchange(unit_.section(section), {});
       if (!text.empty() && !text.ends_with("\n\n")) text += '\n';
     }
     return text;
   }
 
   static void add_part(std::string& text, std::string_view title, const std::string& part) {
-    if (!part.empty())
-      text += fmt::format("/* ---- {} ---- */\n\n{}{}", title, part, part.ends_with("\n\n") ? "" : "\n");
+    if (part.empty()) return;
+    text.append(fmt::format("/* ---- {} ---- */\n\n", title)).append(part).append(part.ends_with("\n\n") ? "" : "\n");
+  }
+
+  // Takes its texts, so that a large program's are freed as soon as they have been copied.
+  static std::string arranged(std::string support, std::string users) {
+    constexpr size_t kRoomForTitles = 4096;
+    const Arrangement parts = arrange_around(std::exchange(support, {}), users);
+    std::string text;
+    text.reserve(kRoomForTitles + parts.before.size() + users.size() + parts.after.size());
+    add_part(text, "Declarations", parts.before);
+    add_part(text, "Program", std::exchange(users, {}));
+    add_part(text, "Runtime and library", parts.after);
+    return text;
   }
 
   void write_functions() {

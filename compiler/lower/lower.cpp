@@ -46,6 +46,14 @@ const mir::Function& Bodies::of(check::FunctionId function) {
   return body;
 }
 
+void Bodies::discard_blocks(check::FunctionId function) {
+  mir::Function& body = *body_of_[function];
+  body.blocks = {};
+  body.targets = std::vector<mir::Target>();
+  body.locals.values().resize(body.parameter_count);
+  body.locals.values().shrink_to_fit();
+}
+
 std::vector<VariableId> Bodies::captures_of(check::FunctionId function) {
   std::vector<VariableId> captures = checked_.functions[function].captures;
   std::erase_if(captures, [&](VariableId variable) { return static_cast<bool>(static_value(variable)); });

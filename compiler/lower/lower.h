@@ -21,6 +21,8 @@ class Bodies {
   // The top-level statements of every module, then `main`. Gives the exit status.
   const mir::Function& entry() const { return entry_; }
   const mir::Function& of(check::FunctionId function);
+  // Leaves only its signature.
+  void discard_blocks(check::FunctionId function);
   const std::deque<mir::Function>& lowered() const { return lowered_; }
 
   // What a lambda or nested function takes before its own parameters.
@@ -44,7 +46,7 @@ class Bodies {
   bool has_drops_ = false;
   mir::Function entry_;
   std::deque<mir::Function> lowered_;
-  SideTable<check::FunctionId, const mir::Function*> body_of_;
+  SideTable<check::FunctionId, mir::Function*> body_of_;
   SideTable<check::VariableId, mir::GlobalId> globals_;
   HashMap<check::VariableId, mir::ConstantId> static_values_;
 };

@@ -41,6 +41,9 @@ void Instances::run() {
       current_ = pending_.back();
       pending_.pop_back();
       Instantiator(*this, *origins_[current_].generic, program.functions[current_]).run();
+      // No other instance can be made of it, and the next ones reuse its memory.
+      const mir::Function& made = program.functions[current_];
+      if (made.source && made.type_arguments.empty()) bodies.discard_blocks(made.source);
     }
     layouts.close();
   } catch (const EndlessFunction& endless) {
