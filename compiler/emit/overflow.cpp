@@ -35,7 +35,8 @@ std::string watch_stack(Unit& unit, const std::map<mir::FunctionId, std::string>
   const std::map<uint32_t, mir::FunctionId> cycle_names = name_cycles(program, components);
   std::map<std::string, mir::FunctionId> by_name;
   for (const auto& [id, header] : headers) {
-    if (components.is_on_cycle(id.index)) by_name[unit.function_name(id)] = id;
+    if (!components.is_on_cycle(id.index)) continue;
+    by_name[unit.frames.is_stepped(id) ? unit.frames.name(id, "step") : unit.function_name(id)] = id;
   }
   if (by_name.empty()) return {};
   std::string& text = unit.section(Section::kHelpers);

@@ -1,6 +1,6 @@
 """What a program carries for cycles, recursion and tasks, and how a host drives them."""
 
-from ..runner.workspace import Workspace
+from ..runner.workspace import ROOT, Workspace
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
 
@@ -72,6 +72,41 @@ int main(void) {
 }
 """
 
+SLOTS = """
+use system.task
+
+async fn nap(millis int) int
+    await sleep_millis(millis)
+    return millis
+
+var total = 0
+for round in 0..20
+    let slow = spawn nap(round + 5)
+    let quick = spawn nap(round)
+    total += await slow + await quick
+if total == 480: println("right")
+for _ in 0..3
+    spawn nap(1)
+"""
+
+BOARD = r"""
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int mi_main(void);
+void mi_host_write(const char *bytes, size_t size) { fwrite(bytes, 1, size, stdout); }
+void mi_host_panic(const char *message, const char *file, uint32_t line) {
+    printf("%s:%d: %s\n", file, (int)line, message);
+    exit(1);
+}
+int64_t mi_host_clock(int64_t idle_until) {
+    static int64_t now;
+    return now = idle_until > now ? idle_until : now;
+}
+int main(void) { return mi_main(); }
+"""
+
 
 def emitted(space: Workspace, source: str, *flags: str) -> str:
     space.write("a.mi", source)
@@ -101,3 +136,23 @@ def test_a_host_polls_tasks_and_asks_for_collections(space: Workspace) -> None:
         *["got 1", "asked", "drop ring", "closed"],
         *["drop tick 20", "drop tick 10", "drop listen", "drop ring"],
     ]
+
+
+def test_tasks_without_a_heap_reuse_fixed_slots(space: Workspace) -> None:
+    space.write("a.c", emitted(space, SLOTS, "--freestanding", "--no-heap"))
+    space.write("board.c", BOARD)
+    space.run("cc", "-std=c99", *STRICT, "-DMI_TASK_SLOTS=2", "a.c", "board.c", "-o", "board").require(0)
+    assert space.run("./board").require(1).stdout == "right\na.mi:15: no task slot is free\n"
+
+
+def test_a_task_that_recurses_needs_the_heap(space: Workspace) -> None:
+    space.write(
+        "a.mi", "use system.task\nasync fn f(n int)\n    if n > 0: await f(n - 1)\n    await yield_now()\nf(3)\n"
+    )
+    assert "a.mi:3:" in space.mic("check", "a.mi", "--no-heap").require(1).stderr
+
+
+def test_tasks_on_the_cortex_m0(space: Workspace) -> None:
+    make = ("make", "-s", "-C", ROOT / "samples/firmware/tasks", f"MIC={space.mic_path}", f"OUT={space.folder}")
+    blinks = [f"{lamp} blinks" for lamp in ("red", "red", "green", "red", "green")]
+    assert space.run(*make).require(0).stdout.splitlines() == [*blinks, "all done"]
