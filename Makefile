@@ -16,8 +16,8 @@ OBJ := $(BUILD)/obj
 
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers
 # Both are about libstdc++ 12 itself: clang 19 sees it use what it deprecates, and g++ 12 sees impossible sizes in it.
-FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)), \
-                  -Wno-deprecated-declarations,-Wno-restrict -Wno-stringop-overflow)
+CLANG_ALARMS := -Wno-deprecated-declarations
+FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),$(CLANG_ALARMS),-Wno-restrict -Wno-stringop-overflow)
 INCLUDES := -Icompiler -I$(GEN)
 COMPILE := $(CXX) -std=c++20 $(OPT) $(WARNINGS) $(FALSE_ALARMS) $(INCLUDES) $(CXXFLAGS)
 # Loading shared libraries would take longer than checking a small program. Sanitizers need them, though, and
@@ -68,7 +68,7 @@ lint: $(GENERATED)
 	ruff format --check
 	ruff check
 	mypy
-	ls $(SOURCES) | xargs -P $$(nproc) -I {} clang-tidy-19 --quiet {} -- -std=c++20 $(WARNINGS) $(INCLUDES)
+	ls $(SOURCES) | xargs -P $$(nproc) -I {} clang-tidy-19 --quiet {} -- -std=c++20 $(WARNINGS) $(CLANG_ALARMS) $(INCLUDES)
 
 bench: all
 	python3 -m tools.bench.run --mic $(BUILD)/mic $(if $(PUBLISH),--publish) $(ONLY)
@@ -133,5 +133,5 @@ $(eval $(call embedded,library_files,compiler/stdlib,*.mi))
 $(eval $(call embedded,runtime_files,cruntime,*.c))
 $(eval $(call embedded,explanation_files,docs/diagnostics,*.md))
 
-include packaging/rules.mk
+include tools/packaging/rules.mk
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(OBJ)/tools/fuzz/compiler.d

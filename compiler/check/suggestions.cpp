@@ -231,7 +231,7 @@ NameId closest(NameId wrong, std::span<const NameId> candidates) {
   std::optional<std::pair<size_t, Text>> best;
   for (const NameId candidate : candidates) {
     const Text other = text_of(candidate);
-    if ( other.size() > text.size() + limit || other.size() + limit < text.size()) continue;
+    if (other.size() > text.size() + limit || other.size() + limit < text.size()) continue;
     const std::pair rank{edit_distance(text, other), other};
     if (rank.first <= limit && (!best || rank < *best)) best = rank;
   }

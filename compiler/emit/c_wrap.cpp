@@ -28,7 +28,8 @@ constexpr auto kMarks = std::to_array<Mark>({{"; ", 0},
                                              {" * ", 5},
                                              {" / ", 5},
                                              {"= ", 9},
-                                             {"(", 9}, {" ", 30}});
+                                             {"(", 9},
+                                             {" ", 30}});
 
 // Just after the literal that starts at `start`.
 size_t literal_end(std::string_view line, size_t start) {

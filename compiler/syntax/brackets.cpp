@@ -85,7 +85,7 @@ class Balancer {
 
   void abandon() {
     const Open& open = open_.back();
-    if (!open.is_excused && !(line_has_error_ && open.line == line_)) {
+    if (!open.is_excused && (!line_has_error_ || open.line != line_)) {
       diagnostics_.report(open.token->span, kUnclosedBracket, spelling(open.token->kind))
           .help(kAddCloser, spelling(open.closer));
     }

@@ -49,7 +49,7 @@ def test_completion(space: Workspace) -> None:
 
     def completed(*words: str) -> list[str]:
         return space.run(
-            "bash", "-c", script, ROOT / "packaging/completion.bash", space.mic_path, *words
+            "bash", "-c", script, ROOT / "tools/packaging/completion.bash", space.mic_path, *words
         ).stdout.split()
 
     assert completed("bu") == ["build"]
@@ -59,7 +59,7 @@ def test_completion(space: Workspace) -> None:
 
 
 def test_the_grammar_knows_every_keyword(space: Workspace) -> None:
-    grammar = json.loads((ROOT / "packaging/editor/miri.tmLanguage.json").read_text())
+    grammar = json.loads((ROOT / "tools/packaging/editor/miri.tmLanguage.json").read_text())
     rules = [rule for rule in grammar["patterns"] if "match" in rule and not rule.get("name", "").startswith("entity")]
     keywords = set(re.findall(r'"([a-z_]{2,})"\s*\{ add', (ROOT / "compiler/syntax/scanner.re").read_text()))
     unknown = {word for word in keywords if not any(re.fullmatch(rule["match"], word) for rule in rules)}

@@ -7,14 +7,14 @@ PACKAGE := $(BUILD)/package
 
 .PHONY: install uninstall dist deb
 
-$(BUILD)/mic.1: packaging/manual $(BUILD)/mic
-	packaging/manual $(BUILD)/mic > $@
+$(BUILD)/mic.1: tools/packaging/manual $(BUILD)/mic
+	tools/packaging/manual $(BUILD)/mic > $@
 
 install: $(BUILD)/mic $(BUILD)/mic.1
 	install -D -s $(BUILD)/mic '$(DESTDIR)$(PREFIX)/bin/mic'
 	install -D -m 644 $(BUILD)/mic.1 '$(SHARE)/man/man1/mic.1'
-	install -D -m 644 packaging/completion.bash '$(SHARE)/bash-completion/completions/mic'
-	install -D -m 644 -t '$(SHARE)/mic/editor' packaging/editor/*
+	install -D -m 644 tools/packaging/completion.bash '$(SHARE)/bash-completion/completions/mic'
+	install -D -m 644 -t '$(SHARE)/mic/editor' tools/packaging/editor/*
 	install -D -m 644 -t '$(SHARE)/doc/mic' README.md CHANGELOG.md LICENSE
 	find docs samples -type f -exec install -D -m 644 {} '$(SHARE)/doc/mic/{}' ';'
 
@@ -33,7 +33,7 @@ deb: install
 	gzip -9nf $(PACKAGE)/usr/share/man/man1/mic.1
 	install -m 644 LICENSE $(PACKAGE)/usr/share/doc/mic/copyright
 	install -d -m 755 $(PACKAGE) $(PACKAGE)/DEBIAN
-	sed "s/@VERSION@/$(VERSION)/; s/@ARCHITECTURE@/$$(dpkg --print-architecture)/" packaging/control \
+	sed "s/@VERSION@/$(VERSION)/; s/@ARCHITECTURE@/$$(dpkg --print-architecture)/" tools/packaging/control \
 	  > $(PACKAGE)/DEBIAN/control
 	dpkg-deb -Zgzip --root-owner-group --build $(PACKAGE) $(BUILD)
 	rm -r $(PACKAGE)
