@@ -47,8 +47,8 @@ def compare(meter: Path, binaries: list[Path], runs: int) -> list[str]:
     """They take turns, so that a busy machine slows both."""
     expected = subprocess.check_output(binaries[0], text=True)
     rounds = [[measure(meter, binary, expected, LIMIT_S) for binary in binaries] for _ in range(runs)]
-    best = [min(results) for results in zip(*rounds, strict=True)]
-    return [f"{seconds * 1000:.1f} ms, {megabytes:.1f} MB" for seconds, megabytes in best]
+    best = [min(results, key=lambda one: one.seconds) for results in zip(*rounds, strict=True)]
+    return [f"{one.seconds * 1000:.1f} ms, {one.megabytes:.1f} MB" for one in best]
 
 
 def main() -> None:
