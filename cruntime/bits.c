@@ -129,7 +129,7 @@ static inline uint64_t mi_places_of(const char *bytes, size_t size, size_t offse
     if (size < 16) return mi_places_in_few(bytes + offset, size - offset, byte);
     const size_t last = size - 16, start = offset < last ? offset : last;
     uint64_t places = 0;
-    if (size - offset >= 64) {
+    if (size >= 64 && offset <= size - 64) {
         for (size_t i = 0; i < 64; i += 16) places |= mi_places_in_16(bytes + offset + i, byte) << i;
         return places;
     }
@@ -163,7 +163,7 @@ static inline uint64_t mi_places_in_range(const char *bytes, uint8_t lowest, uin
 
 /* Moves `offset` over ASCII bytes outside a range. It may stop short near the end. */
 static inline size_t mi_skip_outside(const char *bytes, size_t size, size_t offset, uint8_t lowest, uint8_t highest) {
-    for (; size - offset >= 64; offset += 64) {
+    for (; size >= 64 && offset <= size - 64; offset += 64) {
         uint64_t places = 0;
         for (size_t i = 0; i < 64; i += 16) places |= mi_places_in_range(bytes + offset + i, lowest, highest) << i;
         if (places != 0) return offset + (size_t)mi_trailing_zeros(places);
