@@ -2,7 +2,8 @@
 const NUMBERS: usize = 4000000;
 
 fn crc_table() -> [u32; 256] {
-    std::array::from_fn(|i| (0..8).fold(i as u32, |crc, _| if crc & 1 == 1 { (crc >> 1) ^ 0xEDB88320 } else { crc >> 1 }))
+    let step = |crc: u32, _| if crc & 1 == 1 { (crc >> 1) ^ 0xEDB88320 } else { crc >> 1 };
+    std::array::from_fn(|i| (0..8).fold(i as u32, step))
 }
 
 fn crc32(table: &[u32; 256], bytes: &[u8]) -> u32 {
