@@ -14,6 +14,27 @@ bool is_reachable_otherwise(Effects& effects, const mir::Statement& call, const 
   });
 }
 
+// The calls that found an entry's position in a Map, by their results.
+HashMap<mir::LocalId, mir::Statement> find_searches(const mir::Program& program, const mir::Function& function) {
+  HashMap<mir::LocalId, mir::Statement> searches;
+  mir::for_each_statement(function, [&](const mir::Statement& call) {
+    const mir::Function* callee = call.callee() ? &program.functions[call.callee()] : nullptr;
+    if (callee != nullptr && !callee->is_users && text_of(callee->name) == "position_of") searches[call.result] = call;
+  });
+  return searches;
+}
+
+// The callee may have moved the entry, so its key is looked up afresh.
+mir::LocalId search_again(const Context& context, mir::Function& function, mir::Statement search, mir::Place map,
+                          mir::LocalId key, std::vector<mir::Statement>& statements) {
+  for (mir::Step& step : map.steps) step.is_checked = step.kind == mir::Step::Kind::kIndex;
+  const mir::LocalId entries = function.add_temporary(context.program.type_of(function, map));
+  statements.push_back({.op = mir::Op::kRead, .result = entries, .places = {std::move(map)}, .span = search.span});
+  search.operands = {entries, key};
+  search.result = function.add_temporary(check::kIntType);
+  return statements.emplace_back(std::move(search)).result;
+}
+
 }  // namespace
 
 void isolate_references(const Context& context, Effects& effects, mir::Function& function) {
@@ -21,6 +42,7 @@ void isolate_references(const Context& context, Effects& effects, mir::Function&
   const auto passes_places = [&](const mir::Statement& statement) {
     return effects.of_call(statement) != nullptr && !statement.places.empty();
   };
+  const HashMap<mir::LocalId, mir::Statement> searches = find_searches(context.program, function);
   for (mir::Block& block : function.blocks.values()) {
     if (std::ranges::none_of(block.statements, passes_places)) continue;
     for (mir::Statement& statement : std::exchange(block.statements, {})) {
@@ -30,14 +52,18 @@ void isolate_references(const Context& context, Effects& effects, mir::Function&
         if (!is_reachable_otherwise(effects, original, original.places[at])) continue;
         const mir::LocalId copy = function.add_temporary(context.program.type_of(function, original.places[at]));
         mir::Place place = std::exchange(statement.places[at], {copy});
-        for (mir::Step& step : place.steps) {
-          if (step.kind != mir::Step::Kind::kIndex || !step.position.local()) continue;
-          const mir::LocalId position = function.add_temporary(check::kIntType);
-          block.statements.push_back(
-              {.op = Op::kCopy, .result = position, .operands = {step.position}, .span = statement.span});
-          step.position = position;
-        }
         block.statements.push_back({.op = Op::kRead, .result = copy, .places = {place}, .span = statement.span});
+        for (size_t count = 0; count < place.steps.size(); count++) {
+          mir::Operand& position = place.steps[count].position;
+          if (place.steps[count].kind != mir::Step::Kind::kIndex || !position.local()) continue;
+          const auto search = searches.find(position.local());
+          const mir::Operand source = search != searches.end() ? search->second.operands[1] : position;
+          const mir::LocalId saved = function.add_temporary(context.program.type_of(function, source));
+          block.statements.push_back({.op = Op::kCopy, .result = saved, .operands = {source}, .span = statement.span});
+          position = search != searches.end()
+                         ? search_again(context, function, search->second, place.prefix(count - 1), saved, stores)
+                         : saved;
+        }
         // The callee may have shortened a list on the way.
         for (mir::Step& step : place.steps) step.is_checked = step.kind == mir::Step::Kind::kIndex;
         stores.push_back({.op = Op::kWrite, .operands = {copy}, .places = {std::move(place)}, .span = statement.span});
