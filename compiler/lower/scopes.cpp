@@ -31,8 +31,8 @@ Operand Lowerer::lower_if_needed(ast::ExprId expr, mir::BlockId before) {
 void Lowerer::end_scopes(size_t keep) {
   for (size_t depth = scopes_.size(); depth-- > keep;) {
     if (depth == 0 && build_.function().role == mir::Function::Role::kEntry) finish_tasks();
-    for (auto root = scopes_[depth].rbegin(); root != scopes_[depth].rend(); ++root) {
-      build_.add({.op = Op::kEndScope, .places = {{*root}}});
+    for (size_t at = scopes_[depth].size(); at > 0; at--) {
+      build_.add({.op = Op::kEndScope, .places = {{scopes_[depth][at - 1]}}});
     }
   }
 }

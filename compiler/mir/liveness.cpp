@@ -21,7 +21,7 @@ Liveness::Liveness(const Function& function, std::vector<bool> is_tracked)
   const auto transfer = [&](BlockId id, LocalSet& live) {
     const Block& block = function.blocks[id];
     use(block.end.operand.local(), live);
-    for (auto at = block.statements.rbegin(); at != block.statements.rend(); ++at) step_back(*at, live);
+    for (size_t at = block.statements.size(); at > 0; at--) step_back(block.statements[at - 1], live);
     at_start_[id.index] = live;
   };
   after_end_ = solve(function, Direction::kBackward, LocalSet{}, transfer,

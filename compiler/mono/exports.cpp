@@ -35,7 +35,8 @@ class Exporter {
       if (is_candidate) add({.callee = {id}}, {id}, kCannotExport);
     }
     // Methods bring in more types.
-    for (size_t at = 0; at < program_.exported_types.size(); at++) add_methods(program_.exported_types[at]);
+    size_t done = 0;
+    while (done < program_.exported_types.size()) add_methods(program_.exported_types[done++]);
     if (program_.exports.empty() && !diagnostics_.has_errors()) diagnostics_.report({}, kNoExports).help(kWhatExports);
   }
 

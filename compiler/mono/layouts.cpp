@@ -202,8 +202,9 @@ bool Layouts::add_class(TypeId type) {
 }
 
 void Layouts::close() {
-  for (size_t at = 0; at < layouts_.size(); at++) {
-    for (const TypeId part : parts_of(layouts_[at])) of(part);
+  size_t done = 0;
+  while (done < layouts_.size()) {
+    for (const TypeId part : parts_of(layouts_[done++])) of(part);
   }
 }
 

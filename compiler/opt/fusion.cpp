@@ -67,7 +67,7 @@ class Fuser {
   Summary effects_of(const std::vector<mir::Statement>& statements, const Stage& stage) const {
     if (!stage.dispatcher) return {};
     FunctionId called = stage.dispatcher;
-    for (size_t at = stage.at; at-- > 0 && at + kFurthest > stage.at;) {
+    for (size_t at = stage.at - std::min(stage.at, kFurthest); at < stage.at; at++) {
       const mir::Statement& made = statements[at];
       if (made.op != Op::kClosure || made.result != statements[stage.at].operands.back().local() ||
           !usage_[made.result.index].is_fixed())

@@ -50,7 +50,8 @@ class ProbeSharer {
 
   // Where the operand's value came from, if it was read in this block; else the operand itself.
   static mir::Place source_of(const std::vector<mir::Statement>& statements, size_t& at, mir::Operand operand) {
-    for (size_t before = at; before-- > 0 && before + kFurthest > at;) {
+    for (size_t back = 1; back <= at && back <= kFurthest; back++) {
+      const size_t before = at - back;
       if (statements[before].result != operand.local() || !operand.local()) continue;
       if (statements[before].op != Op::kRead) break;
       at = before;

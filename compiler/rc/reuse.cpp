@@ -140,7 +140,7 @@ class Reuser {
     waiting.erase_if([&](LocalId local) { return sheltered.contains(local); });
     settle(cell, waiting, statements, dec_ref.span);
     waiting.unite(sheltered);
-    statements.push_back(open.fields != 0 ? std::move(open) : dec_ref);
+    statements.push_back(open.fields != 0 ? open : dec_ref);
   }
 
   // The first constructor of the cell's type on some path from here that has no other way in.
