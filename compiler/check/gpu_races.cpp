@@ -67,7 +67,9 @@ class WriteRule {
     ast::for_each_child(node, [&](ast::ExprId part) { walk(part); }, [&](ast::Block inner) { walk(inner); });
   }
 
-  void spoil(VariableId variable) { spoiled_ += variable && unsimple_.insert(variable).second ? 1 : 0; }
+  void spoil(VariableId variable) {
+    if (variable) unsimple_.insert(variable);
+  }
   void spoil(ast::PatternId pattern) {
     for_each_bound(program_, pattern, [&](VariableId variable) { spoil(variable); });
   }
@@ -77,10 +79,10 @@ class WriteRule {
     if (const auto* loop = statement.as<ast::For>()) note_extent(*loop);
     if (const auto* loop = statement.as<ast::While>()) spoil(loop->condition.pattern);
     // What one pass of a loop spoils in an outer variable reaches the stores of the next.
-    for (size_t before = SIZE_MAX; before != spoiled_;) {
-      before = spoiled_;
+    for (bool has_changed = true; has_changed;) {
+      const HashSet<VariableId> before = is_loop(statement) ? unsimple_ : HashSet<VariableId>();
       walk_children(statement);
-      if (!is_loop(statement)) break;
+      has_changed = is_loop(statement) && before != unsimple_;
     }
     const auto* variables = statement.as<ast::Variables>();
     for (const ast::Binding& binding : variables != nullptr ? variables->bindings : ast::List<ast::Binding>()) {
@@ -156,7 +158,6 @@ class WriteRule {
   const HashMap<ast::ExprId, NameId>& stores_;
   Diagnostics& diagnostics_;
   HashSet<VariableId> unsimple_;
-  size_t spoiled_ = 0;
   HashMap<VariableId, int> depth_of_;
   HashMap<VariableId, Int128> extent_of_;
   int depth_ = 0;
