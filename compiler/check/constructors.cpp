@@ -1,5 +1,6 @@
 // Calls of a type's name.
 #include <algorithm>
+#include <ranges>
 
 #include "check/signature.h"
 
@@ -145,11 +146,11 @@ TypeId check_init_call(Context& cx, ast::ExprId expr, const ast::Call& call, Sig
 TypeId check_field_arguments(Context& cx, ast::ExprId expr, const ast::Call& call, Signature& signature,
                              TypeId expected) {
   const TypeList chain = supertypes(cx.program, signature.result);
-  for (auto above = chain.rbegin(); above != chain.rend(); ++above) {
-    const TypeDeclId id = cx.types[*above].declaration();
+  for (const TypeId above : std::views::reverse(chain)) {
+    const TypeDeclId id = cx.types[above].declaration();
     const TypeDecl& declaration = cx.program.type_decls[id];
     for (uint32_t i = 0; i < declaration.fields.size(); i++) {
-      const TypeId type = member_type(cx.program, *above, field_type(cx, id, i));
+      const TypeId type = member_type(cx.program, above, field_type(cx, id, i));
       const bool is_optional =
           declaration.fields[i].default_value ||
           (declaration.kind == TypeDecl::Kind::kClass && has_zero(cx.program, signature.inference.apply(cx, type)));

@@ -49,8 +49,7 @@ class Explorer {
     const bool has_catch_all =
         std::ranges::any_of(rows, [](const Row& row) { return fits_all(row) && !row.is_guarded; });
     is_reached_.assign(patterns.size(), false);
-    Coverage coverage{.missing = listed(explore(std::move(rows), {subject})),
-                      .lacks_future_variants = lacks_future_variants_};
+    Coverage coverage{.missing = listed(explore(rows, {subject})), .lacks_future_variants = lacks_future_variants_};
     if (budget_ < 0) return {.missing = has_catch_all ? "" : "every value in a way that is simple enough to check"};
     for (size_t i = 0; i < patterns.size(); i++) {
       if (!is_reached_[i]) coverage.unreachable.push_back(patterns[i]);

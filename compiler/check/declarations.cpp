@@ -1,5 +1,6 @@
 // The declare pass. Every name is known before any type is resolved, so declarations may come in any order.
 #include <algorithm>
+#include <ranges>
 
 #include "check/declare.h"
 
@@ -175,7 +176,7 @@ void declare_new_modules(Context& cx, ModuleId first) {
   const std::vector<ModuleId> modules = ids_from(first, program.modules);
   for (const ModuleId module : modules) add_names(cx, module);
   if (cx.prelude.empty()) fill_prelude(cx);
-  for (auto module = modules.rbegin(); module != modules.rend(); ++module) resolve_imports(cx, *module);
+  for (const ModuleId module : std::views::reverse(modules)) resolve_imports(cx, module);
 
   const std::vector<TypeDeclId> types = ids_from(first_type, program.type_decls);
   for (const TypeDeclId type : types) resolve_parents(cx, type);

@@ -57,7 +57,7 @@ void explain_operands(Context& cx, Diagnostic& error, BinaryOp op, ast::ExprId l
     const ast::ExprId blamed = blames_left ? left_expr : right_expr;
     const TypeId wanted = blames_left ? right : left;
     if (is_float(wanted) && signed_literal(cx, blamed) && is_integer(program.type_of[blamed]) &&
-        !(op >= BinaryOp::kBitAnd && op <= BinaryOp::kShiftRight)) {
+        (op < BinaryOp::kBitAnd || op > BinaryOp::kShiftRight)) {
       error.help(kWriteFloat, cx.text(cx.tree[blamed].span));
     } else if (left != right) {
       error.help(kCastOperand, blames_left ? "left" : "right", cx.show(wanted));

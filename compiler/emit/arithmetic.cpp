@@ -42,7 +42,7 @@ std::string operator_body(BinaryOp op, TypeId type, const std::string& c_type) {
 std::string Unit::integer_operator(BinaryOp op, TypeId type) {
   constexpr auto kNames =
       std::to_array<std::string_view>({"add", "sub", "mul", "div", "rem", "", "", "", "shl", "shr"});
-  const std::string name = fmt::format("mi_{}_{}", kNames[static_cast<size_t>(op)], suffix(type));
+  std::string name = fmt::format("mi_{}_{}", kNames[static_cast<size_t>(op)], suffix(type));
   return once(
       name, [&] { return name; }, Section::kInlineHelpers,
       [&](const std::string&) {
@@ -53,7 +53,7 @@ std::string Unit::integer_operator(BinaryOp op, TypeId type) {
 }
 
 std::string Unit::integer_negator(TypeId type) {
-  const std::string name = "mi_neg_" + suffix(type);
+  std::string name = "mi_neg_" + suffix(type);
   return once(
       name, [&] { return name; }, Section::kInlineHelpers,
       [&](const std::string&) {
@@ -63,7 +63,7 @@ std::string Unit::integer_negator(TypeId type) {
 }
 
 std::string Unit::saturator(TypeId integer_type) {
-  const std::string name = "mi_float_to_" + suffix(integer_type);
+  std::string name = "mi_float_to_" + suffix(integer_type);
   return once(
       name, [&] { return name; }, Section::kInlineHelpers,
       [&](const std::string&) {

@@ -1,5 +1,6 @@
 // Splits the supporting code around the user's, so that only what that needs declared stands before it.
 #include <algorithm>
+#include <ranges>
 
 #include "emit/c_text.h"
 #include "support/hash_map.h"
@@ -45,10 +46,10 @@ void note_names(std::string_view line, Definition& definition) {
 // Takes one definition, with the comments above it.
 Definition take_definition(std::string_view& text) {
   Definition definition;
-  const char* const start = text.data();
+  const std::string_view whole = text;
   while (text.starts_with("/*")) text.remove_prefix(text.find('\n', text.find("*/")) + 1);
-  definition.comment = {start, text.data()};
-  const char* const code = text.data();
+  definition.comment = whole.substr(0, whole.size() - text.size());
+  const std::string_view code = text;
   int braces = 0;
   for (int conditions = 0; !text.empty();) {
     const std::string_view line = take_line(text);
@@ -59,7 +60,7 @@ Definition take_definition(std::string_view& text) {
     const bool goes_on = text.starts_with(' ') || text.starts_with("\n ") || text.starts_with('}');
     if (conditions == 0 && braces == 0 && !goes_on) break;
   }
-  definition.code = {code, text.data()};
+  definition.code = code.substr(0, code.size() - text.size());
   return definition;
 }
 
@@ -126,10 +127,10 @@ Arrangement arrange_around(std::string_view support, std::string_view users) {
   };
   want(users);
   // Each definition needs only earlier ones, so one pass from the end finds all.
-  for (auto one = definitions.rbegin(); one != definitions.rend(); ++one) {
-    one->is_early = one->is_type || wanted.contains(one->watched) ||
-                    std::ranges::any_of(one->names, [&](std::string_view name) { return wanted.contains(name); });
-    if (one->is_early) want(one->is_function() ? one->header() : one->code);
+  for (auto& one : std::views::reverse(definitions)) {
+    one.is_early = one.is_type || wanted.contains(one.watched) ||
+                   std::ranges::any_of(one.names, [&](std::string_view name) { return wanted.contains(name); });
+    if (one.is_early) want(one.is_function() ? one.header() : one.code);
   }
   sort_by_depth(definitions);
   Arrangement parts;

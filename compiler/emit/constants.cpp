@@ -1,5 +1,6 @@
 // Literals, static data and globals.
 #include <fmt/format.h>
+#include <ranges>
 
 #include <cmath>
 
@@ -188,11 +189,11 @@ std::string Unit::global(mir::GlobalId id) {
 
 std::string Unit::release_globals() {
   std::string text;
-  for (auto id = used_globals_.rbegin(); id != used_globals_.rend(); ++id) {
-    const TypeId type = program.globals[*id].type;
-    if (known_.contains(fmt::format("ready {}", id->index))) text += fmt::format("    {} = false;\n", ready_flag(*id));
+  for (const mir::GlobalId id : std::views::reverse(used_globals_)) {
+    const TypeId type = program.globals[id].type;
+    if (known_.contains(fmt::format("ready {}", id.index))) text += fmt::format("    {} = false;\n", ready_flag(id));
     if (layouts.of(type).is_managed)
-      text += fmt::format("    {}(&{}, {});\n", assigner(type), global(*id), constant(program.vacant(type)));
+      text += fmt::format("    {}(&{}, {});\n", assigner(type), global(id), constant(program.vacant(type)));
   }
   return text;
 }

@@ -1,5 +1,7 @@
 #include "emit/cuda.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "emit/c_text.h"

@@ -93,7 +93,7 @@ std::string Library::rules() const {
 }
 
 std::string Library::hooks(const Runtime& runtime) const {
-  const std::string arena(unit_.checked.platform.has_arena ? kArena : "");
+  std::string arena(unit_.checked.platform.has_arena ? kArena : "");
   std::string text;
   for (const Hook& hook : kHooks) {
     const bool is_replaced = !arena.empty() && (hook.name == "mi_host_alloc" || hook.name == "mi_host_free");

@@ -1,5 +1,7 @@
 #include "emit/kernels.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "mir/device.h"
