@@ -151,7 +151,8 @@ class Wrapper {
 
   void add_line(std::string_view line, size_t indent) {
     const bool is_macro = line.starts_with("#define") && !line.ends_with('\\');
-    if (indent + line.size() <= kColumns || (line.starts_with('#') && !is_macro) || line.ends_with('\\'))
+    const bool is_in_long_macro = line.ends_with('\\') || text_.ends_with("\\\n");
+    if (indent + line.size() <= kColumns || (line.starts_with('#') && !is_macro) || is_in_long_macro)
       return put(line, indent);
     if (const size_t comment = line.rfind(" /* "); comment != kNone && line.ends_with("*/")) {
       add_comment(std::string(indent, ' ').append(line.substr(comment + 1)) + '\n', indent);

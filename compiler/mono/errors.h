@@ -11,7 +11,8 @@ inline constexpr Error<std::string_view, std::string> kBadOperand{"E0802", "'{}'
 inline constexpr Error<std::string, std::string> kMismatch{"E0803", "expected {}, found {}"};
 inline constexpr Error<std::string> kNotPrintable{"E0804", "{} cannot be printed"};
 inline constexpr Error<std::string> kNoZero{"E0805", "a value is needed here, because {} has no zero value"};
-inline constexpr Error<NameId> kEndlessInstances{"E0807", "'{}' is used with ever larger type arguments, without end"};
+inline constexpr Error<NameId> kEndlessInstances{
+    "E0807", "'{}' is used with type arguments that keep growing, or are nested too deeply"};
 inline constexpr Error<NameId> kUnknownIntrinsic{"E0808", "mic has no intrinsic called '{}'"};
 inline constexpr Error<int64_t> kBadArraySize{"E0809", "an Array cannot have the size {}"};
 inline constexpr Error<std::string, NameId> kNoMethod{"E0810", "{} has no method '{}' to call"};

@@ -9,7 +9,8 @@ HELLO = 'println("hello")\n'
 
 
 def names_in(space: Workspace) -> list[str]:
-    return sorted(path.name for path in space.folder.iterdir())
+    """All but the cache, which the runner puts there."""
+    return sorted(path.name for path in space.folder.iterdir() if path.name != ".cache")
 
 
 def test_outputs_are_named_after_the_source(space: Workspace) -> None:
