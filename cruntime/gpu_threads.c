@@ -10,13 +10,24 @@ typedef struct mi_GpuRange {
 /* Runs `count` neighbouring points, of which the first is at `start`. */
 typedef void (*mi_GpuRow)(const void *arguments, const mi_GpuRange *range, const int64_t *start, int64_t count);
 
+/* The points are divided into lanes. Each thread starts on the same one in every launch, so that its data stays in its
+   cache, and then helps with the others. */
+enum { MI_GPU_MOST_LANES = 32 };
+
+typedef struct mi_GpuLane {
+    uint64_t taken;
+    uint64_t padding[7]; /* To a cache line. */
+} mi_GpuLane;
+
 typedef struct mi_GpuJob {
     mi_GpuRow run;
     const void *arguments;
     const mi_GpuRange *range;
     uint64_t points;
     uint64_t share; /* How many points a thread takes at a time. */
-    uint64_t next;
+    uint64_t limit; /* After a fault, only the points below it still matter. */
+    uint64_t lane_count;
+    mi_GpuLane *lanes;
 } mi_GpuJob;
 
 static void mi_gpu_run_points(const mi_GpuJob *job, uint64_t point, uint64_t end) {
@@ -48,7 +59,7 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_job, is_idle;
     mi_GpuJob *job; /* Null once no more threads should join it. */
-    uint64_t jobs_started;
+    uint64_t jobs_started, workers;
     int threads, busy;
     /* Of the faults in a launch, the one at the lowest point is kept. */
     bool has_fault;
@@ -97,17 +108,31 @@ static MI_NORETURN MI_COLD void mi_panic_text(const char *bytes, size_t size, mi
 }
 
 #if MI_GPU_HAS_THREADS
-static void mi_gpu_take_shares(mi_GpuJob *job) {
-    jmp_buf way_out;
-    if (setjmp(way_out) == 0) {
-        mi_gpu_way_out = &way_out;
-        while ((mi_gpu_first_point = __atomic_fetch_add(&job->next, job->share, __ATOMIC_RELAXED)) < job->points) {
-            const uint64_t left = job->points - mi_gpu_first_point;
-            mi_gpu_run_points(job, mi_gpu_first_point, mi_gpu_first_point + (left < job->share ? left : job->share));
+static MI_NOINLINE void mi_gpu_take_shares(mi_GpuJob *job, uint64_t home) {
+    const uint64_t width = (job->points - 1) / job->lane_count + 1;
+    for (uint64_t turn = 0; turn < job->lane_count; turn++) {
+        const uint64_t lane = (home + turn) % job->lane_count;
+        const uint64_t end = (lane + 1) * width < job->points ? (lane + 1) * width : job->points;
+        for (;;) {
+            const uint64_t first = lane * width + __atomic_fetch_add(&job->lanes[lane].taken, job->share, __ATOMIC_RELAXED);
+            if (first >= end || first >= __atomic_load_n(&job->limit, __ATOMIC_RELAXED)) break;
+            mi_gpu_first_point = first;
+            mi_gpu_run_points(job, first, end - first < job->share ? end : first + job->share);
         }
-    } else {
-        __atomic_store_n(&job->next, job->points, __ATOMIC_RELAXED);
     }
+}
+#endif
+
+#if MI_GPU_HAS_THREADS
+static void mi_gpu_join_job(mi_GpuJob *job, uint64_t home) {
+    jmp_buf way_out;
+    if (setjmp(way_out) != 0) {
+        pthread_mutex_lock(&mi_gpu_pool.lock);
+        __atomic_store_n(&job->limit, mi_gpu_pool.fault_point, __ATOMIC_RELAXED);
+        pthread_mutex_unlock(&mi_gpu_pool.lock);
+    }
+    mi_gpu_way_out = &way_out;
+    mi_gpu_take_shares(job, home);
     mi_gpu_way_out = NULL;
 }
 #endif
@@ -116,6 +141,7 @@ static void mi_gpu_take_shares(mi_GpuJob *job) {
 static void *mi_gpu_work(void *unused) {
     uint64_t jobs_seen = 0;
     pthread_mutex_lock(&mi_gpu_pool.lock);
+    const uint64_t home = ++mi_gpu_pool.workers;
     for (;;) {
         while (mi_gpu_pool.job == NULL || jobs_seen == mi_gpu_pool.jobs_started) {
             pthread_cond_wait(&mi_gpu_pool.has_job, &mi_gpu_pool.lock);
@@ -124,7 +150,7 @@ static void *mi_gpu_work(void *unused) {
         jobs_seen = mi_gpu_pool.jobs_started;
         mi_gpu_pool.busy++;
         pthread_mutex_unlock(&mi_gpu_pool.lock);
-        mi_gpu_take_shares(job);
+        mi_gpu_join_job(job, home);
         pthread_mutex_lock(&mi_gpu_pool.lock);
         if (--mi_gpu_pool.busy == 0) pthread_cond_signal(&mi_gpu_pool.is_idle);
     }
@@ -150,7 +176,7 @@ static void mi_gpu_start_threads(void) {
 #endif
 
 static void mi_gpu_run_on_cpu(mi_GpuRow run, const void *arguments, const mi_GpuRange *range) {
-    mi_GpuJob job = {run, arguments, range, 1, 1, 0};
+    mi_GpuJob job = {run, arguments, range, 1, 1, UINT64_MAX, 1, NULL};
     for (int axis = 0; axis < 3; axis++) {
         /* No run lasts long enough to tell 2^63 points from more. */
         job.points = range->count[axis] > INT64_MAX / job.points ? INT64_MAX : job.points * range->count[axis];
@@ -160,12 +186,16 @@ static void mi_gpu_run_on_cpu(mi_GpuRow run, const void *arguments, const mi_Gpu
     /* Many shares even out the threads' loads, and small ones let a fault stop the launch promptly. */
     job.share = job.points / ((uint64_t)mi_gpu_pool.threads * 32) + 1;
     if (job.share > 65536) job.share = 65536;
+    mi_GpuLane lanes[MI_GPU_MOST_LANES];
+    job.lanes = lanes;
+    job.lane_count = (uint64_t)(mi_gpu_pool.threads < MI_GPU_MOST_LANES ? mi_gpu_pool.threads : MI_GPU_MOST_LANES);
+    for (uint64_t lane = 0; lane < job.lane_count; lane++) lanes[lane].taken = 0;
     pthread_mutex_lock(&mi_gpu_pool.lock);
     mi_gpu_pool.job = &job;
     mi_gpu_pool.jobs_started++;
     pthread_mutex_unlock(&mi_gpu_pool.lock);
     if (job.points > 1) pthread_cond_broadcast(&mi_gpu_pool.has_job);
-    mi_gpu_take_shares(&job);
+    mi_gpu_join_job(&job, 0);
     pthread_mutex_lock(&mi_gpu_pool.lock);
     mi_gpu_pool.job = NULL;
     while (mi_gpu_pool.busy != 0) pthread_cond_wait(&mi_gpu_pool.is_idle, &mi_gpu_pool.lock);
