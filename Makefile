@@ -68,7 +68,7 @@ lint: $(GENERATED)
 	ruff format --check
 	ruff check
 	mypy
-	ls $(SOURCES) | xargs -P $$(nproc) -I {} clang-tidy-19 --quiet {} -- -std=c++20 $(WARNINGS) $(CLANG_ALARMS) $(INCLUDES)
+	ls $(SOURCES) $(UNIT_SOURCES) tools/fuzz/*.cpp | xargs -P $$(nproc) -I {} clang-tidy-19 --quiet {} -- -std=c++20 $(WARNINGS) $(CLANG_ALARMS) $(INCLUDES)
 
 bench: all
 	python3 -m tools.bench.run --mic $(BUILD)/mic $(if $(PUBLISH),--publish) $(ONLY)

@@ -90,7 +90,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {"copies", true, each<opt::propagate_copies>},
     {"dead-code", true, each<opt::remove_dead_code>},
     {"blocks", true, each<opt::simplify_blocks>},
-    {"tail-calls", true, each<opt::loop_tail_calls>},
+    {"tail-calls", false, each<opt::loop_tail_calls>},
     {"fusion", true, [](State& state) { opt::fuse_chains(state.context); }},
     {"closures", true, [](State& state) { opt::specialise_closures(state.context); }},
     {"inline", true, each<inline_and_simplify>},
