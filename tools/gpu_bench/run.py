@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -90,8 +91,8 @@ def measure(build: Builder, name: str, work: Work, repeats: int, *envs: dict[str
     """The best times in each environment."""
     with tempfile.TemporaryDirectory() as folder:
         busy, idle = Path(folder, "busy"), Path(folder, "idle")
-        build(name, work, busy)
-        build(name, Work(work.size, 0), idle)
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(build, (name, name), (work, Work(work.size, 0)), (busy, idle)))
 
         def best(program: Path, env: dict[str, str]) -> Timing:
             runs = [run_once(program, env) for _ in range(repeats)]
@@ -155,11 +156,15 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(ON_CPU)}")
     parser.add_argument("--mic", type=Path, default=ROOT / "build/mic")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", choices=("cpu", "device"))
     options = parser.parse_args()
     names = options.names or list(ON_CPU)
     if unknown := set(names) - set(ON_CPU):
         parser.error(f"there is no sample called {unknown.pop()}")
-    compare_on_cpu(options.mic, names, options.repeats)
+    if options.only != "device":
+        compare_on_cpu(options.mic, names, options.repeats)
+    if options.only == "cpu":
+        return
     if card := find_card():
         compare_on_device(options.mic, names, options.repeats, card)
     else:
