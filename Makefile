@@ -1,6 +1,7 @@
 # make          builds build/mic; CXX and OPT may be set on the command line
 # make demo     shows a sample's C and runs it
 # make test     runs the tests, or those whose names contain ONLY; `make bless` rewrites their expectations
+# make coverage runs the tests with mic built under the sanitizers, and counts the lines that they reach
 # make lint     checks formatting, and runs clang-tidy, ruff and mypy
 # make bench    times mic's programs against C++, Rust and Nim; with PUBLISH=1 it updates docs/performance.md
 # make install  copies mic below DESTDIR and PREFIX; `make dist` and `make deb` write packages to build/
@@ -34,7 +35,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.cpp)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.cpp=$(OBJ)/%.o)
 PRECOMPILED := $(OBJ)/precompiled.h
 
-.PHONY: all demo test bless lint bench clean FORCE
+.PHONY: all demo test bless coverage lint bench clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(GENERATED)
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -61,6 +62,14 @@ test:
 
 bless: all
 	@$(RUNNER) --bless
+
+coverage: SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only
+coverage: COUNTERS := -fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic -mllvm -runtime-counter-relocation
+coverage:
+	@$(REQUIRE) build run test firmware coverage
+	@$(MAKE) $(JOBS) BUILD=$(BUILD)/coverage CXX=clang++-19 OPT=-O0 CXXFLAGS='$(SANITIZERS) $(COUNTERS)' \
+	    LDFLAGS=-Wno-unused-command-line-argument all $(BUILD)/coverage/unit_tests
+	python3 -m tools.coverage $(BUILD)/coverage $(ONLY)
 
 lint: $(GENERATED)
 	@$(REQUIRE) build test lint
