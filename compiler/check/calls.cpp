@@ -93,6 +93,15 @@ std::vector<GenericId> generics_of(Context& cx, const Type& function) {
   return generics;
 }
 
+// Its result is then the value's type, in terms of the signature's generics. False after an error.
+bool start_value_signature(Context& cx, Signature& signature, const Target& target, Span span) {
+  const std::vector<GenericId> generics = generics_of(cx, cx.types[target.type]);
+  std::vector<TypeId> parameters;
+  for (const GenericId generic : generics) parameters.push_back(cx.types.generic(generic));
+  signature.result = cx.types.instantiate(target.type, parameters);
+  return add_own_generics(cx, signature, generics, target, span);
+}
+
 void add_value_slots(Context& cx, Signature& signature, const Type& function) {
   const Labels& labels = function.labels ? cx.labels[function.labels] : Labels{};
   for (size_t i = 0; i < function.parameters().size(); i++) {
@@ -115,14 +124,13 @@ TypeId check_value_call(Context& cx, ast::ExprId expr, const ast::Call& call, co
   }
   const bool is_named = cx.tree[call.callee].is<ast::NameExpr>();
   Signature signature{.name = is_named ? cx.text(callee_span) : "the function"};
-  const std::vector<GenericId> generics = generics_of(cx, type);
-  if (!add_own_generics(cx, signature, generics, target, callee_span)) return check_arguments_alone(cx, call);
-  std::vector<TypeId> parameters;
-  for (const GenericId generic : generics) parameters.push_back(cx.types.generic(generic));
-  add_value_slots(cx, signature, cx.types[cx.types.instantiate(target.type, parameters)]);
+  if (!start_value_signature(cx, signature, target, callee_span)) return check_arguments_alone(cx, call);
+  add_value_slots(cx, signature, cx.types[signature.result]);
   Call made{.kind = Kind::kValue, .arguments = check_arguments(cx, signature, call, cx.tree[expr].span, expected)};
   made.callee = {type.labels ? cx.labels[type.labels].function : FunctionId{},
                  std::move(signature.inference.arguments)};
+  if (made.callee.function && std::ranges::count(made.arguments, ast::ExprId{}) != 0)
+    use_default_captures(cx, made.callee.function, cx.tree[expr].span);
   return record_call(cx, expr, std::move(made), signature.result);
 }
 
@@ -213,6 +221,19 @@ TypeId check_function_value(Context& cx, ast::ExprId expr, const Target& target,
   call.callee.type_arguments = std::move(signature->inference.arguments);
   cx.program.meaning_of.set(expr, CallRef{cx.program.calls.add(std::move(call))});
   return type;
+}
+
+TypeId check_value_instance(Context& cx, ast::ExprId expr, const Target& target) {
+  const ast::ExprId base = cx.tree[expr].as<ast::Instantiate>()->base;
+  const Span span = cx.tree[base].span;
+  Signature signature{.name = cx.text(span)};
+  if (!start_value_signature(cx, signature, target, span)) return kErrorType;
+  // The defaults stay behind, since they are written in terms of the generics.
+  Type type = cx.types[signature.result];
+  if (type.labels) type.labels = cx.labels.add({.names = cx.labels[type.labels].names});
+  signature.result = cx.types.intern(type);
+  const TypeId instance = finish_inference(cx, signature, span, {});
+  return record_call(cx, expr, {Kind::kValue, {{}, std::move(signature.inference.arguments)}, base}, instance);
 }
 
 }  // namespace mic::check

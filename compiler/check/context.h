@@ -76,7 +76,8 @@ struct Global {
   TypeDeclId owner;
   const ast::Variables* statement = nullptr;
   const ast::Binding* binding = nullptr;
-  Span span;  // Its names are visible to the statements after this.
+  Span span;            // Its names are visible to the statements after this.
+  VariableId constant;  // What a `const` is in the order of constants.
   Progress progress = Progress::kWaiting;
   Progress evaluation = Progress::kWaiting;
   std::optional<Constant> value;

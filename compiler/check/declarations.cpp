@@ -133,6 +133,17 @@ Span span_of(const ast::Tree& tree, const ast::Variables& statement, const ast::
   return span;
 }
 
+// The names of a pattern get their values together, so each depends on one nameless constant.
+VariableId constant_for(Context& cx, const ast::Binding& binding, const std::vector<VariableId>& names) {
+  if (const VariableId named = variable_of(cx.program.pattern_meaning[binding.pattern])) return named;
+  const ast::Name nameless{words().discard, cx.tree[binding.pattern].span};
+  const VariableId whole = add_variable(cx, nameless, Variable::Kind::kConst, kVoidType);
+  cx.program.variables[whole].is_top_level = true;
+  cx.program.variables[whole].pattern_binding = &binding;
+  for (const VariableId part : names) cx.dependencies.emplace_back(part, whole);
+  return whole;
+}
+
 template <class Key, class Items>
 std::vector<Key> ids_from(Key first, const Items& store) {
   std::vector<Key> ids;
@@ -165,6 +176,7 @@ std::vector<VariableId> add_global(Context& cx, const ast::Variables& statement,
     cx.program.pattern_meaning.set(pattern, VariableRef{id});
     added.push_back(id);
   }
+  if (statement.keyword == Keyword::kConst) cx.globals[global].constant = constant_for(cx, binding, added);
   return added;
 }
 

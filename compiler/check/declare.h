@@ -38,6 +38,12 @@ void declare_variable(Context& cx, VariableId variable);
 void note_use(Context& cx, VariableId variable, Span at);
 // Captures it if need be, and gives its type.
 TypeId use_variable(Context& cx, VariableId variable, Span at);
+// Of a lambda or nested function whose defaults have just been checked.
+void add_default_captures(Context& cx, FunctionId function);
+// Puts them in the current scope, where no name finds them.
+void declare_default_captures(Context& cx, FunctionId function);
+// For a call that leaves out an argument.
+void use_default_captures(Context& cx, FunctionId function, Span call);
 // Whether the code of `function` has only a copy of the variable.
 bool is_captured_by(const Context& cx, FunctionId function, VariableId variable);
 
@@ -106,7 +112,7 @@ void warn_if_deprecated(Context& cx, ast::List<ast::Attribute> attributes, NameI
 // Declares everything in the modules that were loaded since `first`.
 void declare_new_modules(Context& cx, ModuleId first);
 Variable::Kind variable_kind(ast::Variables::Keyword keyword);
-// Gives the variables of a top-level binding or a type's constant their ids.
+// Gives the variables of a top-level binding or a type's constant their ids, and lists those that have names.
 std::vector<VariableId> add_global(Context& cx, const ast::Variables& statement, const ast::Binding& binding);
 
 // type_declarations.cpp

@@ -16,6 +16,10 @@ void check_parameters(Context& cx, FunctionId id) {
     declare_variable(cx, parameter);
     if (written[i].guard) check_against(cx, written[i].guard, kBoolType);
   }
+  if (std::ranges::any_of(written, [](const ast::Parameter& one) { return static_cast<bool>(one.default_value); })) {
+    add_default_captures(cx, id);
+    declare_default_captures(cx, id);
+  }
 }
 
 void infer_result(Context& cx, Function& function, ast::Block body, TypeId hint) {
@@ -52,6 +56,7 @@ void check_body(Context& cx, FunctionId id, TypeId result, TypeId hint = {}) {
     }
   }
   cx.here.frames.pop_back();
+  declare_default_captures(cx, id);
   function.has_errors = cx.diagnostics.error_count() != earlier_errors;
 }
 

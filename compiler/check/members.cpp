@@ -350,10 +350,7 @@ Target resolve_target(Context& cx, ast::ExprId id, bool is_called) {
 
 TypeId value_of(Context& cx, ast::ExprId expr, const Target& target, TypeId expected) {
   switch (target.kind) {
-    case Kind::kValue:
-      if (!target.type_arguments) return target.type;
-      cx.report(cx.tree[expr].span, kUnsupported, "giving type arguments to a function value without calling it");
-      return kErrorType;
+    case Kind::kValue: return target.type_arguments ? check_value_instance(cx, expr, target) : target.type;
     case Kind::kModule: cx.report(cx.tree[expr].span, kNotAValue, text_of(target.name.id), "module"); return kErrorType;
     case Kind::kType: return type_as_value(cx, expr, target);
     default: return check_function_value(cx, expr, target, expected);

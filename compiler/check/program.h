@@ -58,6 +58,8 @@ struct Variable {
   bool is_written_through = false;
   ast::ExprId initialiser;         // Of a constant.
   std::optional<Int128> constant;  // Of a constant whose value is a constant integer.
+  // Of a nameless constant that stands for a top-level `const (a, b) = ...` in the order of constants.
+  const ast::Binding* pattern_binding = nullptr;
   Memory memory = Memory::kHost;
   bool holds_reduction = false;  // Resident, and initialised by a `reduce` on the device.
 };
@@ -160,6 +162,12 @@ struct Function {
   // Of a lambda or nested function: the outer variables that it, or a function inside it, copies. They keep their
   // ids in its body.
   std::vector<VariableId> captures;
+  // A caller evaluates the defaults, so each capture that they may use has a second copy beside the closure.
+  struct DefaultCapture {
+    VariableId original;
+    VariableId copy;
+  };
+  std::vector<DefaultCapture> default_captures;
   VariableId variable;  // Holds a nested function, for its block and for its own body. Never among its own captures.
   bool is_abstract = false;
   bool is_pure = false;  // `@pure`, which only the library may write.
@@ -182,7 +190,7 @@ struct Call {
     kMethod,      // Dispatched on the receiver's actual type.
     kSuper,       // Exactly `callee`, on `self`.
     kValue,       // Of the callee expression. `callee` holds the arguments of a generic function type, and the
-                  // function that defaults come from.
+                  // function that defaults come from. Without a call it is `f<T>`, and `receiver` is `f`.
     kInit,        // Constructs the call's type, then runs `callee`, which is its `init`.
     kFields,      // Constructs the call's type: an argument for each field, ancestors' first.
     kVariant,     // An argument for each payload.

@@ -227,6 +227,36 @@ TypeId use_variable(Context& cx, VariableId id, Span at) {
   return variable.type ? variable.type : kErrorType;
 }
 
+void add_default_captures(Context& cx, FunctionId id) {
+  Function& function = cx.program.functions[id];
+  const bool is_top_level = !function.enclosing && cx.here.scope_starts.size() == 1;
+  for (const VariableId original : function.captures) {
+    const Variable& variable = cx.program.variables[original];
+    const VariableId copy = cx.program.variables.add({.name = variable.name,
+                                                      .span = variable.span,
+                                                      .type = variable.type,
+                                                      .module = function.module,
+                                                      .owner = function.enclosing,
+                                                      .is_top_level = is_top_level,
+                                                      .is_shared = is_top_level});
+    note_use(cx, copy, function.span);
+    function.default_captures.push_back({original, copy});
+  }
+}
+
+void declare_default_captures(Context& cx, FunctionId function) {
+  for (const auto& [original, copy] : cx.program.functions[function].default_captures) declare_local(cx, {}, copy);
+}
+
+void use_default_captures(Context& cx, FunctionId function, Span call) {
+  for (const auto& [original, copy] : cx.program.functions[function].default_captures) {
+    if (cx.program.variables[copy].is_top_level) continue;
+    if (std::ranges::count(cx.here.locals, Entity{copy}, &Local::entity) == 0)
+      return void(cx.report(call, kUnsupported, "a default value that uses a variable whose scope has ended"));
+    capture(cx, copy);
+  }
+}
+
 bool is_captured_by(const Context& cx, FunctionId function, VariableId variable) {
   if (!function) return false;
   const auto& captures = cx.program.functions[function].captures;

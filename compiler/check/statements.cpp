@@ -170,13 +170,8 @@ void check_global(Context& cx, GlobalId id) {
   global.progress = Progress::kStarted;
   const Visit visit(cx, global.module, global.owner);
   cx.here.is_script = global.statement->keyword != Keyword::kConst;
-  const VariableId constant =
-      cx.here.is_script ? VariableId{} : variable_of(cx.program.pattern_meaning[global.binding->pattern]);
-  if (constant) {
-    cx.here.dependent = constant;
-  } else if (!cx.here.is_script) {
-    cx.report(cx.tree[global.binding->pattern].span, kUnsupported, "a top-level 'const' that is not one name");
-  }
+  const VariableId constant = global.constant;
+  if (constant) cx.here.dependent = constant;
   check_binding(cx, *global.statement, *global.binding);
   if (constant && cx.in_library()) cx.program.modules[global.module].constants.push_back(constant);
   global.progress = Progress::kDone;

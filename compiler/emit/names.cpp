@@ -61,6 +61,7 @@ std::string Unit::spell_capsule(TypeId type) {
   const mir::Target& target = capsule.target;
   if (checked.types[capsule.holder].kind != TypeKind::kFunction) return type_name(capsule.holder) + "_box";
   if (target.kind == mir::Target::Kind::kHost) return type_name(capsule.holder) + "_callback";
+  if (target.kind == mir::Target::Kind::kValue) return type_name(capsule.holder) + "_instance";
   if (target.kind == mir::Target::Kind::kExact)
     return spell_source(target.callee.function, target.callee.type_arguments) + "_closure";
   const bool is_method = target.kind == mir::Target::Kind::kMethod;

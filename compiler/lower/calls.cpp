@@ -37,8 +37,7 @@ Operand Lowerer::lower_call(const ast::Call& syntax, const check::Call& call, Ty
 
 mir::Target Lowerer::target_of(const check::Call& call) {
   const check::Function& callee = checked_.functions[call.callee.function];
-  mir::Target target{.callee = call.callee};
-  for (TypeId& argument : target.callee.type_arguments) argument = here(argument);
+  mir::Target target{.callee = here(call.callee)};
   const bool is_private = tree_[callee.syntax].visibility == ast::Visibility::kPrivate;
   if (call.kind != Kind::kMethod || is_private || !callee.resident_parameters.empty() || text_of(callee.name) == "init")
     return target;
@@ -71,9 +70,7 @@ Operand Lowerer::call_function(const check::Call& call, TypeId type) {
   const size_t first = statement.operands.size();
   lower_arguments(
       call, [&](size_t at) { return takes_place(checked_.variables[callee.parameters[at]]); }, statement, paths);
-  check::Callee instance = call.callee;
-  for (TypeId& argument : instance.type_arguments) argument = here(argument);
-  fill_defaults(instance, first, statement, paths);
+  fill_defaults(here(call.callee), first, statement, paths);
   if (call.kind != Kind::kInit) return finish_call(std::move(statement), paths, type);
   const Operand object = statement.operands[0] = construct(call, type);
   finish_call(std::move(statement), paths, check::kVoidType);
@@ -97,8 +94,7 @@ bool Lowerer::may_change_receiver(const check::Call& call) {
 }
 
 Operand Lowerer::call_value(const ast::Call& syntax, const check::Call& call, TypeId type) {
-  mir::Target target{.callee = call.callee};
-  for (TypeId& argument : target.callee.type_arguments) argument = here(argument);
+  const mir::Target target{.callee = here(call.callee)};
   ast::ExprId callee = syntax.callee;
   if (const auto* written = tree_[callee].as<ast::Instantiate>()) callee = written->base;
   mir::Statement statement{.op = Op::kCallValue,
@@ -144,8 +140,10 @@ void Lowerer::fill_defaults(const check::Callee& callee, size_t first, mir::Stat
     hidden.emplace_back(parameter, outer != roots_.end() ? outer->second : Operand{});
     roots_[parameter] = value;
   };
+  // The closure of a bound method does not show its receiver.
   if (function.self && first > 0 && statement.operands[0])
-    bind_parameter(function.self, value_of(statement.operands[0]));
+    bind_parameter(function.self, statement.op == Op::kCallValue ? Operand{} : value_of(statement.operands[0]));
+  for (const auto& [original, copy] : function.default_captures) bind_parameter(original, build_.read({root_of(copy)}));
   const std::span<const check::GenericId> generics = std::span(function.generics).last(callee.type_arguments.size());
   for (size_t at = 0; at < arguments.size(); at++) {
     if (!arguments[at]) arguments[at] = lower_default(written[at].default_value, generics, callee.type_arguments);
@@ -177,12 +175,16 @@ Operand Lowerer::lower_default(ast::ExprId expr, std::span<const check::GenericI
   return value;
 }
 
-Operand Lowerer::finish_call(mir::Statement statement, const std::vector<Path>& paths, TypeId type) {
-  for (const Path& path : paths) statement.places.push_back(resolve(path));
-  if (type == check::kNeverType) keep_held();
-  if (type != check::kVoidType && type != check::kNeverType) return build_.compute(type, std::move(statement));
-  build_.add(std::move(statement));
-  return program_.vacant(type);
+Operand Lowerer::finish_call(mir::Statement statement, std::span<Path> paths, TypeId type) {
+  const bool has_result = type != check::kVoidType && type != check::kNeverType;
+  if (has_result) statement.result = build_.temporary(type);
+  for_each_tuple_element(paths, [&] {
+    mir::Statement call = statement;
+    for (const Path& path : paths) call.places.push_back(resolve(path));
+    if (type == check::kNeverType) keep_held();
+    build_.add(std::move(call));
+  });
+  return has_result ? Operand(statement.result) : program_.vacant(type);
 }
 
 Operand Lowerer::construct(const check::Call& call, TypeId type) {
@@ -230,6 +232,11 @@ Operand Lowerer::from_int(const check::Call& call, TypeId type) {
 }
 
 Operand Lowerer::function_value(const check::Call& call, TypeId type) {
+  if (call.kind == Kind::kValue) {
+    const mir::Target generic{mir::Target::Kind::kValue, here(call.callee), type_of(call.receiver)};
+    return build_.compute(
+        type, {.op = Op::kClosure, .operands = {lower_expr(call.receiver)}, .index = build_.target(generic)});
+  }
   mir::Target target = target_of(call);
   // Like a generic lambda, a function that stays generic gets its own type arguments from each call.
   std::vector<TypeId>& arguments = target.callee.type_arguments;
@@ -238,6 +245,11 @@ Operand Lowerer::function_value(const check::Call& call, TypeId type) {
   if (call.kind == Kind::kSuper) made.operands.push_back(root_of(function_->self));
   if (call.kind == Kind::kMethod) made.operands.push_back(lower_receiver(call));
   return build_.compute(type, std::move(made));
+}
+
+void Lowerer::copy_default_captures(check::FunctionId id) {
+  for (const auto& [original, copy] : checked_.functions[id].default_captures)
+    initialise(declare(copy), build_.read({root_of(original)}));
 }
 
 Operand Lowerer::make_closure(check::FunctionId id, TypeId type) {

@@ -61,6 +61,7 @@ Operand Lowerer::lower_kind(ast::ExprId id) {
           [&](const ast::Try& attempt) { return lower_try(attempt); },
           [&](const ast::Lambda& lambda) {
             skip_comments_before({tree_[id].span.end, tree_[id].span.end});
+            copy_default_captures(checked_.function_of[lambda.function]);
             return held(make_closure(checked_.function_of[lambda.function], type));
           },
           [&](const ast::If&) { return held(lower_branching(id)); },
@@ -222,6 +223,14 @@ Operand Lowerer::lower_assign(const ast::Assign& assign) {
   Operand value = assign.is_compound ? lower_expr(assign.value) : lower_given(assign.value);
   if (!assign.is_compound) value = build_.copy(type, value);
   Path path = lower_path(assign.target, Access::kAssign);
+  if (path.tuple_steps.empty()) return store(assign, std::move(path), value);
+  const LocalId stored = build_.temporary(type);
+  for_each_tuple_element({&path, 1}, [&] { build_.assign(stored, store(assign, path, value)); });
+  return stored;
+}
+
+Operand Lowerer::store(const ast::Assign& assign, Path path, Operand value) {
+  const TypeId type = type_of(assign.target);
   if (!assign.is_compound && !path.map_steps.empty() && path.map_steps.back() + 1 == path.place.steps.size()) {
     const Operand key = path.place.steps.back().position;
     path.place.steps.pop_back();

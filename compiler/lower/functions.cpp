@@ -95,9 +95,11 @@ void Lowerer::lower_entry() {
 
 void Lowerer::lower_top_level(const check::Module& module) {
   for (const VariableId constant : module.constants) {
-    if (bodies_.static_value(constant)) continue;
+    const check::Variable& variable = checked_.variables[constant];
+    if (variable.pattern_binding != nullptr) lower_binding(*variable.pattern_binding);
+    if (!variable.initialiser || bodies_.static_value(constant)) continue;
     in_scope([&] {
-      const Operand value = lower_given(checked_.variables[constant].initialiser);
+      const Operand value = lower_given(variable.initialiser);
       initialise(bodies_.global_of(constant), value);
     });
     hold(bodies_.global_of(constant));
@@ -126,6 +128,11 @@ void Lowerer::give_exit_status() {
 TypeId Lowerer::here(TypeId type) {
   if (!type) throw InternalError{"an expression has no type"};
   return substitution_.generics.empty() ? type : checked_.types.substitute(type, substitution_);
+}
+
+check::Callee Lowerer::here(check::Callee callee) {
+  for (TypeId& argument : callee.type_arguments) argument = here(argument);
+  return callee;
 }
 
 Operand Lowerer::unsupported(std::string_view what) {

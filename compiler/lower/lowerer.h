@@ -42,6 +42,7 @@ class Lowerer {
   struct Path {
     Place place;
     std::vector<size_t> map_steps;
+    std::vector<size_t> tuple_steps;  // Those with a computed index.
   };
 
   // A written range, evaluated.
@@ -157,6 +158,7 @@ class Lowerer {
   Operand lower_index(ast::ExprId id, const ast::Index& index);
   Operand lower_slice(const ast::Index& index, TypeId type);
   Operand lower_assign(const ast::Assign& assign);
+  Operand store(const ast::Assign& assign, Path path, Operand value);
   Operand lower_branching(ast::ExprId id);
 
   // tasks.cpp
@@ -181,6 +183,7 @@ class Lowerer {
   Path lower_element(const ast::Index& index, TypeId type, Access access);
   bool is_unchecked(ast::ExprId index) const;
   Place resolve(const Path& path);
+  void for_each_tuple_element(std::span<Path> paths, mir::Builder::Body body);
   Operand to_index(Operand position);
   Operand as_array(Operand tuple);
   Operand length_of(Operand items);
@@ -194,6 +197,7 @@ class Lowerer {
   Operand construct(const check::Call& call, TypeId type);
   Operand from_int(const check::Call& call, TypeId type);
   Operand function_value(const check::Call& call, TypeId type);
+  void copy_default_captures(check::FunctionId id);
   Operand make_closure(check::FunctionId id, TypeId type);
   Operand call_library(std::string_view name, TypeId result, std::vector<TypeId> type_arguments,
                        std::vector<Operand> arguments);
@@ -203,7 +207,7 @@ class Lowerer {
   void fill_defaults(const check::Callee& callee, size_t first, mir::Statement& statement,
                      const std::vector<Path>& paths);
   Operand lower_default(ast::ExprId expr, std::span<const check::GenericId> generics, check::TypeList arguments);
-  Operand finish_call(mir::Statement statement, const std::vector<Path>& paths, TypeId type);
+  Operand finish_call(mir::Statement statement, std::span<Path> paths, TypeId type);
 
   // gpu_host.cpp. The first three give nothing, or false, for what needs no special treatment.
   Operand lower_gpu_expr(ast::ExprId id);
@@ -240,6 +244,7 @@ class Lowerer {
   Operand lower_atomic(const check::Call& call, TypeId type);
 
   TypeId here(TypeId type);
+  check::Callee here(check::Callee callee);
   TypeId type_of(ast::ExprId id) { return here(checked_.type_of[id]); }
   Known known(TypeId type) const { return check::known_of(checked_, type); }
   TypeId argument_of(TypeId type, size_t at = 0) const { return checked_.types[type].arguments[at]; }

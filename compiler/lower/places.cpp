@@ -59,8 +59,7 @@ Lowerer::Path Lowerer::lower_element(const ast::Index& index, TypeId type, Acces
       path.place.steps.push_back(mir::field_step(type, static_cast<uint32_t>(constant->integer)));
       return path;
     }
-    if (access != Access::kRead) unsupported("changing a tuple's element by a computed index");
-    path = {{as_array(build_.read(resolve(path)))}};
+    path.tuple_steps.push_back(path.place.steps.size());
   }
   const bool is_checked = build_.function().is_users || !is_unchecked(index.index);
   const bool is_atomic = check::atomic_value_of(checked_, argument_of(base)) && known(base) != Known::kNone;
@@ -76,8 +75,9 @@ bool Lowerer::is_unchecked(ast::ExprId index) const {
   return callee && text_of(checked_.functions[callee].name) == "unchecked";
 }
 
+// A computed index into a tuple leads into a copy, which serves only for reading.
 Place Lowerer::resolve(const Path& path) {
-  if (path.map_steps.empty()) return path.place;
+  if (path.map_steps.empty() && path.tuple_steps.empty()) return path.place;
   Place place{path.place.root};
   const auto field = [&](std::string_view name) {
     const TypeId owner = build_.type_of(place);
@@ -88,6 +88,7 @@ Place Lowerer::resolve(const Path& path) {
   };
   for (size_t at = 0; at < path.place.steps.size(); at++) {
     const mir::Step& step = path.place.steps[at];
+    if (std::ranges::binary_search(path.tuple_steps, at)) place = {as_array(build_.read(place))};
     if (!std::ranges::binary_search(path.map_steps, at)) {
       place.steps.push_back(step);
       continue;
@@ -99,6 +100,30 @@ Place Lowerer::resolve(const Path& path) {
     field("value");
   }
   return place;
+}
+
+// C cannot index a struct. So `body` goes in each arm of a switch on the index, where the paths name that element.
+void Lowerer::for_each_tuple_element(std::span<Path> paths, mir::Builder::Body body) {
+  const auto path = std::ranges::find_if(paths, [](const Path& one) { return !one.tuple_steps.empty(); });
+  if (path == paths.end()) return body();
+  const Path computed = *path;
+  const size_t at = computed.tuple_steps[0];
+  const mir::Step& step = computed.place.steps[at];
+  const size_t length = checked_.types[build_.type_of(computed.place.prefix(at))].arguments.size();
+  std::vector<mir::Case> cases(length + 1);
+  for (size_t element = 0; element < length; element++) cases[element] = {{integer(element).index}};
+  path->tuple_steps.erase(path->tuple_steps.begin());
+  build_.choose(step.position, std::move(cases), [&](size_t element) {
+    path->place.steps[at] = mir::field_step(step.type, static_cast<uint32_t>(element));
+    if (element < length) return for_each_tuple_element(paths, body);
+    keep_held();
+    build_.add({.op = Op::kCallRuntime,
+                .operands = {step.position, integer(length)},
+                .index = intern("mi_panic_index").index,
+                .takes_line = true});
+    build_.unreachable();
+  });
+  *path = computed;
 }
 
 Operand Lowerer::to_index(Operand position) {

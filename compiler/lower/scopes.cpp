@@ -72,10 +72,13 @@ Operand Lowerer::declare(VariableId id) {
 }
 
 Operand Lowerer::root_of(VariableId id) {
-  if (const auto found = roots_.find(id); found != roots_.end()) return found->second;
+  if (const auto found = roots_.find(id); found != roots_.end() && found->second) return found->second;
   if (const mir::ConstantId value = bodies_.static_value(id)) return value;
   const mir::GlobalId global = bodies_.global_of(id);
-  if (!global) return unsupported("a default value that uses a variable from outside its function");
+  if (!global) {
+    unsupported("a default value that uses 'self', for 'init' or through a function value,");
+    return program_.vacant(here(checked_.variables[id].type));
+  }
   if (function_ != nullptr || !open_defaults_.empty()) build_.add({.op = Op::kCheckReady, .places = {{global}}});
   return global;
 }

@@ -44,6 +44,7 @@ void Lowerer::lower_statement(ast::StmtId id, Sink sink) {
                    const check::FunctionId nested = checked_.function_of[declared.function];
                    if (!nested || checked_.functions[nested].kind != check::Function::Kind::kNested) return;
                    const Operand root = declare(checked_.functions[nested].variable);
+                   copy_default_captures(nested);
                    initialise(root, make_closure(nested, build_.type_of(root)));
                    hold(root);
                    skip_comments_before({statement.span.end, statement.span.end});

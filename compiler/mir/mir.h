@@ -220,6 +220,7 @@ struct Target {
     kExact,    // `callee`
     kMethod,   // What `receiver` has under `name`; `callee` holds the method's own type arguments
     kVariant,  // The constructor of case `variant` of `receiver`
+    kValue,    // A generic function value of type `receiver`, given the type arguments of `callee`
     kHost,     // A C callback that a library's host passed in
   };
   Kind kind = Kind::kExact;

@@ -105,6 +105,7 @@ class Printer {
 
   std::string target(const Target& called) const {
     if (called.kind == Target::Kind::kVariant) return variant(called.receiver, called.variant);
+    if (called.kind == Target::Kind::kValue) return type(called.receiver);
     if (called.kind == Target::Kind::kMethod) return fmt::format("{}.{}", type(called.receiver), called.name);
     const NameId name = program_.checked.functions[called.callee.function].name;
     return name ? std::string(text_of(name)) : "lambda";

@@ -130,6 +130,7 @@ FunctionId Instances::thunk(const Dispatcher& dispatcher, TypeId exact) {
   }
   forward_parameters(function, 1, call);
   if (target.kind == mir::Target::Kind::kVariant) call.op = Op::kVariant;
+  if (target.kind == mir::Target::Kind::kValue) call.op = Op::kCallValue;
   if (!call.is_foreign) call.index = call.op == Op::kVariant ? target.variant : build.target(target);
   return_result(build, std::move(call));
   build.finish();
