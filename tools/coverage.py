@@ -31,7 +31,8 @@ exec '{compiler}' --coverage -fprofile-update=atomic -dumpdir "$kept/" "$@"
 # A function of the runtime is one line, or ends with a brace in column 0.
 FUNCTION = re.compile(r"^\w[^;{}=#]*?\b(mi_\w+)\([^;{}]*\)\s*\{(?:[^\n]*\}$|.*?^\})", re.MULTILINE | re.DOTALL)
 COMMENT_OR_TOKEN = re.compile(r"""/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S)""", re.DOTALL)
-LIBRARY_PREFIX = re.compile(r"\w+?_(?=mi_|MI_)")
+# What a library's prefix has replaced, at the start of a name.
+PREFIXED = ((r"\w+?_(?=mi_|MI_)", ""), (r"\w+?_(?=host_)", "mi_"), (r"\w+?_(?=context_)", "mi_api_"))
 
 Line = tuple[Path, int]
 Coverage = dict[Line, bool]
@@ -46,10 +47,18 @@ class Function:
 
 
 @cache
+def unprefixed(word: str) -> str:
+    for pattern, original in PREFIXED:
+        if found := re.match(pattern, word):
+            return original + word[found.end() :]
+    return word
+
+
+@cache
 def function_in(text: str, first_line: int = 0) -> Function:
     found = [token for token in COMMENT_OR_TOKEN.finditer(text) if token[1]]
     return Function(
-        tuple(LIBRARY_PREFIX.sub("", token[1], count=1) for token in found),
+        tuple(unprefixed(token[1]) for token in found),
         tuple(first_line + text.count("\n", 0, token.start()) for token in found),
     )
 
@@ -93,7 +102,7 @@ def counted_lines(kept: Path) -> Iterator[tuple[Line, bool | None]]:
         text = source.read_text(errors="replace").split("\n")
         was_run = {line["line_number"]: line["count"] > 0 for line in file["lines"]}
         for function in file["functions"]:
-            name, start = LIBRARY_PREFIX.sub("", function["name"], count=1), function["start_line"]
+            name, start = unprefixed(function["name"]), function["start_line"]
             if name in catalogue():
                 copy = function_in("\n".join(text[start - 1 : function["end_line"]]))
                 for line, origin in origins_of_lines(name, copy).items():
@@ -119,13 +128,13 @@ def runtime_coverage(programs: Path) -> Coverage:
 def compiler_coverage(build: Path, counts: Path) -> Coverage:
     merged = counts / "merged.profdata"
     subprocess.run(["llvm-profdata-19", "merge", "-o", merged, *counts.glob("*.profraw")], check=True)
-    objects = [build / "mic", "-object", build / "unit_tests"]
+    objects = [f"{build}/mic", f"-object={build}/unit_tests"]
     export = ["llvm-cov-19", "export", "-format=lcov", "-skip-functions", f"-instr-profile={merged}"]
     report = subprocess.run([*export, *objects, ROOT / "compiler"], stdout=subprocess.PIPE, text=True, check=True)
     return {
         (Path(path), int(number)): int(count) > 0
-        for path, records in re.findall(r"^SF:(.*)\n((?:DA:.*\n)*)", report.stdout, re.MULTILINE)
-        for number, count in re.findall(r"DA:(\d+),(\d+)", records)
+        for path, records in re.findall(r"SF:([^\n]*)(.*?)end_of_record", report.stdout, re.DOTALL)
+        for number, count in re.findall(r"\nDA:(\d+),(\d+)", records)
     }
 
 
