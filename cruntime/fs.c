@@ -34,8 +34,11 @@ static bool mi_fs_exists(mi_String path, bool as_directory) {
 static int mi_fs_open(mi_String path, int flags, int *file) {
     mi_Path name;
     const int error = mi_terminate_path(name, path);
-    *file = error == 0 ? open(name, flags, 0666) : -1;
-    return error != 0 || *file >= 0 ? error : errno;
+    *file = -1;
+    if (error != 0) return error;
+    do *file = open(name, flags, 0666);
+    while (*file < 0 && errno == EINTR);
+    return *file >= 0 ? 0 : errno;
 }
 
 /* The size that a file reports is only a hint: that of a pipe is zero. */

@@ -1,6 +1,6 @@
 /* The four hooks through which a program reaches its host. A hosted program has a default for each. */
 
-/* Link your own function to replace a default. Where symbols cannot be weak, also define the macro that guards it. */
+/* Link your own function to replace a default. Without weak symbols, also define its guard. */
 #if defined(__GNUC__) && !defined(_WIN32)
 #define MI_DEFAULT __attribute__((weak))
 #else
@@ -13,6 +13,24 @@ void mi_host_write(const char *bytes, size_t size);
 /* needs <stdio.h> */
 #ifndef MI_HOST_WRITE
 MI_DEFAULT void mi_host_write(const char *bytes, size_t size) {
+    if (size == 1) putc(bytes[0], stdout);
+    if (size != 1) fwrite(bytes, 1, size, stdout);
+}
+#endif
+
+/* needs <stdio.h> */
+/* needs <stdlib.h> */
+static inline void mi_check_output(void) {
+    if (fflush(stdout) != 0 || ferror(stdout)) perror("cannot write to standard output"), _Exit(1);
+}
+
+/* when hosted-executable */
+/* needs <stdio.h> */
+/* needs <stdlib.h> */
+#ifndef MI_HOST_WRITE
+MI_DEFAULT void mi_host_write(const char *bytes, size_t size) {
+    static bool is_checked_at_exit;
+    if (!is_checked_at_exit) is_checked_at_exit = atexit(mi_check_output) == 0;
     if (size == 1) putc(bytes[0], stdout);
     if (size != 1) fwrite(bytes, 1, size, stdout);
 }

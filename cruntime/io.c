@@ -35,6 +35,7 @@ static mi_String mi_line_end(void) {
 /* needs <stdio.h> */
 /* needs <stdlib.h> */
 static void mi_exit(int64_t status) {
+    mi_check_output();
     fflush(NULL);
     _Exit((int)((uint64_t)status & 0xFF));
 }

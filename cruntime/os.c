@@ -44,14 +44,27 @@ static int64_t mi_env_set(mi_String name, mi_String value) {
 /* needs <string.h> */
 static mi_String mi_error_text(int64_t error) { return mi_string_repaired(mi_string_raw(strerror((int)error))); }
 
+/* The program's parent may have made standard input non-blocking. */
+#if defined(__unix__) || defined(__APPLE__)
+#include <poll.h>
+
+static void mi_wait_for_input(int file) {
+    struct pollfd input = {file, POLLIN, 0};
+    poll(&input, 1, -1);
+}
+#else
+#define mi_wait_for_input(file) ((void)(file))
+#endif
+
 /* Gives the count of bytes read, 0 at the end, or -1. */
 /* needs <errno.h> */
 /* needs <unistd.h> */
 static int64_t mi_read_some(int file, char *to, size_t size) {
-    int64_t count;
-    do count = read(file, to, size);
-    while (count < 0 && errno == EINTR);
-    return count;
+    for (;;) {
+        const int64_t count = read(file, to, size);
+        if (count >= 0 || (errno != EINTR && errno != EAGAIN)) return count;
+        mi_wait_for_input(file);
+    }
 }
 
 /* Standard input that was read ahead: the bytes from `start` up to `end`. */

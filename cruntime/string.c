@@ -4,8 +4,7 @@
 typedef struct mi_String {
     const char *bytes;
     uint32_t size;
-    /* Bit 0 is set unless the text is known to be ASCII. The rest is how far `bytes` lies after the block that owns
-       them, or 0 for a literal. */
+    /* Bit 0: may not be ASCII. The rest: how far `bytes` lies after its block; 0 for a literal. */
     uint32_t owner;
 } mi_String;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -20,6 +21,7 @@ using clang::Type;
 using clang::TypeKind;
 
 constexpr std::string_view kProbe = "mic_probe_";
+constexpr std::string_view kSizeProbe = "mic_size_";
 
 bool is_miri_name(std::string_view name) {
 #define MIC_SPELLING(kind, spelling) spelling,
@@ -126,18 +128,19 @@ class Importer {
     if (named != nullptr) add_struct(declaration, *named);
   }
 
-  // One without a name, or with two names for a value, becomes constants.
+  // One without a name, with two names for a value, or with a value beyond `int`, becomes constants.
   void add_enum(Cursor declaration, Named* named) {
-    std::vector<std::pair<std::string, long long>> cases;
-    std::set<long long> values;
+    const std::string type = value_type(c_.getCursorType(declaration));
+    std::vector<std::pair<std::string, Int128>> cases;
+    std::set<Int128> values;
     for (const Cursor one : c_.children(declaration)) {
       if (one.kind != CursorKind::kEnumConstant || !is_miri_name(name_of(one))) continue;
-      cases.emplace_back(name_of(one), c_.getEnumConstantDeclValue(one));
+      cases.emplace_back(name_of(one), type.starts_with('u') ? Int128{c_.getEnumConstantDeclUnsignedValue(one)}
+                                                             : c_.getEnumConstantDeclValue(one));
       values.insert(cases.back().second);
     }
-    if (named == nullptr || cases.empty() || values.size() < cases.size()) {
-      const std::string type = value_type(c_.getCursorType(declaration));
-      for (const auto& [name, value] : cases) add_constant(name, type, std::to_string(value));
+    if (named == nullptr || cases.empty() || values.size() < cases.size() || *values.rbegin() > INT64_MAX) {
+      for (const auto& [name, value] : cases) add_constant(name, type, fmt::to_string(value));
       return;
     }
     named->is_declared = true;
@@ -172,21 +175,25 @@ class Importer {
     std::string probes = include_;
     for (const Cursor one : own) {
       if (one.kind == CursorKind::kMacro && c_.Cursor_isMacroFunctionLike(one) == 0 && is_miri_name(name_of(one)))
-        probes += fmt::format("static const __auto_type {0}{1} = {1};\n", kProbe, name_of(one));
+        probes += fmt::format("static char {0}{2}[sizeof({2})];\nstatic const __auto_type {1}{2} = {2};\n", kSizeProbe,
+                              kProbe, name_of(one));
     }
     std::string ignored;
+    size_t size = 0;
     for (const Cursor one : c_.children(c_.parse(probes, options_.c.flags, ignored))) {
-      if (one.kind != CursorKind::kVariable || !name_of(one).starts_with(kProbe) || c_.isInvalidDeclaration(one) != 0)
-        continue;
-      if (void* value = c_.Cursor_Evaluate(one))
-        add_macro(name_of(one).substr(kProbe.size()), c_.getCursorType(one), value);
+      if (one.kind != CursorKind::kVariable || c_.isInvalidDeclaration(one) != 0) continue;
+      if (name_of(one).starts_with(kSizeProbe)) size = c_.Type_getSizeOf(c_.getCursorType(one));
+      if (void* value = name_of(one).starts_with(kProbe) ? c_.Cursor_Evaluate(one) : nullptr)
+        add_macro(name_of(one).substr(kProbe.size()), c_.getCursorType(one), size, value);
     }
   }
 
-  void add_macro(const std::string& name, Type type, void* value) {
+  void add_macro(const std::string& name, Type type, size_t size, void* value) {
     const clang::ValueKind kind = c_.EvalResult_getKind(value);
     const std::string number = number_type(c_.getCanonicalType(type));
-    if (kind == clang::ValueKind::kString) add_constant(name, "String", miri_string(c_.EvalResult_getAsStr(value)));
+    // libclang gives a wide string, or one that holds NUL, only up to its first zero byte.
+    if (kind == clang::ValueKind::kString && std::strlen(c_.EvalResult_getAsStr(value)) + 1 == size)
+      add_constant(name, "String", miri_string(c_.EvalResult_getAsStr(value)));
     if (kind == clang::ValueKind::kFloat && std::isfinite(c_.EvalResult_getAsDouble(value)))
       add_constant(name, number, miri_float(c_.EvalResult_getAsDouble(value)));
     if (kind != clang::ValueKind::kInteger) return;

@@ -23,6 +23,7 @@ std::vector<std::string> file_names() {
   for (int version = kNewestVersion; version >= kOldestVersion; version--) {
     names.push_back(fmt::format("libclang-{}.so.1", version));
     names.push_back(fmt::format("libclang.so.{}", version));
+    names.push_back(fmt::format("libclang.so.{}.1", version));  // Since version 18.
   }
   names.insert(names.end(), {"libclang.dylib", "libclang.so"});
   return names;

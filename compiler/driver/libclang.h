@@ -77,7 +77,7 @@ using Visitor = int (*)(Cursor child, Cursor parent, void* user);
   X(isFunctionTypeVariadic, unsigned, Type) X(isConstQualifiedType, unsigned, Type) X(Type_getSizeOf, long long, Type) \
   X(getTypeDeclaration, Cursor, Type) X(getTypeSpelling, Text, Type) X(getEnumDeclIntegerType, Type, Cursor) \
   X(getEnumConstantDeclValue, long long, Cursor) X(Cursor_getArgument, Cursor, Cursor, unsigned) \
-  X(Cursor_isMacroFunctionLike, unsigned, Cursor) X(Cursor_isBitField, unsigned, Cursor) \
+  X(Cursor_isMacroFunctionLike, unsigned, Cursor) X(getEnumConstantDeclUnsignedValue, unsigned long long, Cursor) \
   X(isInvalidDeclaration, unsigned, Cursor) X(Cursor_Evaluate, void*, Cursor) X(EvalResult_getKind, ValueKind, void*) \
   X(EvalResult_getAsLongLong, long long, void*) X(EvalResult_getAsDouble, double, void*) \
   X(EvalResult_getAsStr, const char*, void*)

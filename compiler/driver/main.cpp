@@ -1,9 +1,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
 
 #include "driver/build.h"
 #include "driver/errors.h"
@@ -88,13 +90,24 @@ Status perform(const Options& options) {
   return options.action == Options::Action::kTest ? test(options) : compile(options);
 }
 
+Status obey(std::vector<std::string> arguments) {
+  const std::variant<Options, Status> parsed = parse_command_line(std::move(arguments));
+  const Options* options = std::get_if<Options>(&parsed);
+  const Status status = options ? perform(*options) : *std::get_if<Status>(&parsed);
+  if (status == kFault || (std::fflush(stdout) == 0 && !std::ferror(stdout))) return status;
+  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
 }  // namespace
 }  // namespace mic::driver
 
 int main(int argc, char** argv) {
   using namespace mic::driver;
   report_crashes();
-  const std::variant<Options, Status> parsed = parse_command_line({argv + 1, argv + argc});
-  const Options* options = std::get_if<Options>(&parsed);
-  return options ? perform(*options) : *std::get_if<Status>(&parsed);
+  try {
+    return obey({argv + 1, argv + argc});
+  } catch (const std::system_error& failure) {  // fmt::print throws one too.
+    std::fprintf(stderr, "mic: %s\n", failure.what());
+    return kFault;
+  }
 }

@@ -63,7 +63,7 @@ void write_output(Diagnostics& diagnostics, const std::string& path, const std::
 std::string escaped_for_make(const std::string& path) {
   std::string escaped;
   for (const char byte : path) {
-    if (byte == ' ' || byte == '#' || byte == ':') {
+    if (std::string_view(" \t#:|").find(byte) != std::string_view::npos) {
       const size_t backslashes = escaped.size() - (escaped.find_last_not_of('\\') + 1);
       escaped.append(backslashes + 1, '\\');
     }
@@ -78,8 +78,11 @@ std::string make_rule(const std::string& target, const std::vector<std::string>&
   std::string rule = escaped_for_make(target) + ':';
   std::string empty_rules;
   for (const std::string& input : inputs) {
+    // Make takes a first word with `=` for an assignment, and no escape for it also suits Ninja.
+    const bool may_come_first = input.find('=') == std::string::npos;
+    if (!may_come_first && &input == inputs.data()) rule += " /dev/null";
     rule += ' ' + escaped_for_make(input);
-    empty_rules += escaped_for_make(input) + ":\n";
+    if (may_come_first) empty_rules += escaped_for_make(input) + ":\n";
   }
   return rule + '\n' + empty_rules;
 }

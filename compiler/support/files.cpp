@@ -23,8 +23,7 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-bool overwrite(const std::string& path, std::string_view bytes, FileMode mode) {
-  const int descriptor = creat(path.c_str(), mode == FileMode::kExecutable ? 0777 : 0666);
+bool write_and_close(int descriptor, std::string_view bytes) {
   File file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"));
   // A network file system may report a full disk only at the close.
   return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
@@ -33,8 +32,15 @@ bool overwrite(const std::string& path, std::string_view bytes, FileMode mode) {
 
 bool replace(const std::string& path, std::string_view bytes, FileMode mode) {
   const InterruptDelay delay;
-  const std::string temporary = fmt::format("{}.{}.tmp", path, getpid());
-  if (overwrite(temporary, bytes, mode) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+  std::string temporary;
+  int descriptor = -1;
+  // A process id would not tell apart two containers that share a cache, and `path` may be as long as a name can be.
+  for (unsigned attempt = 0; descriptor < 0; attempt++) {
+    temporary = fs::path(path).replace_filename(fmt::format(".mic-{}.tmp", attempt));
+    descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode == FileMode::kExecutable ? 0777 : 0666);
+    if (descriptor < 0 && errno != EEXIST) return false;
+  }
+  if (write_and_close(descriptor, bytes) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
   const int cause = errno;
   std::remove(temporary.c_str());
   errno = cause;
@@ -75,21 +81,20 @@ bool write_file(const std::string& path, std::string_view bytes, std::string& er
     // Renaming onto a symbolic link would replace the link, not its target.
     is_written = already_holds(path, bytes, mode) || replace(fs::canonical(path, ignored), bytes, mode);
   } else {
-    is_written = overwrite(path, bytes, mode);  // A device or a pipe must stay one.
+    is_written = write_and_close(open(path.c_str(), O_WRONLY), bytes);  // A device or a pipe must stay one.
   }
   if (!is_written) error = std::strerror(errno);
   return is_written;
 }
 
 InterruptDelay::InterruptDelay() {
-  sigset_t from_terminal;
-  sigemptyset(&from_terminal);
-  sigaddset(&from_terminal, SIGINT);
-  sigaddset(&from_terminal, SIGHUP);
-  sigprocmask(SIG_BLOCK, &from_terminal, &blocked_before_);
+  sigset_t interrupts;
+  sigemptyset(&interrupts);
+  for (const int signal : {SIGINT, SIGHUP, SIGTERM}) sigaddset(&interrupts, signal);
+  pthread_sigmask(SIG_BLOCK, &interrupts, &blocked_before_);
 }
 
-InterruptDelay::~InterruptDelay() { sigprocmask(SIG_SETMASK, &blocked_before_, nullptr); }
+InterruptDelay::~InterruptDelay() { pthread_sigmask(SIG_SETMASK, &blocked_before_, nullptr); }
 
 ScratchFolder::ScratchFolder() : path_(fs::temp_directory_path() / "mic-XXXXXX") {
   if (!mkdtemp(path_.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);

@@ -21,7 +21,7 @@ enum class FileMode : uint8_t { kText, kExecutable };
 // Readers see the old bytes or the new, never a part. A file that already holds `bytes` keeps its time stamp.
 bool write_file(const std::string& path, std::string_view bytes, std::string& error, FileMode mode = FileMode::kText);
 
-// While this lives, Ctrl-C stops mic's children but not yet mic, which can then remove its temporary files.
+// While this lives, Ctrl-C or `kill` stops mic's children but not yet mic, which can then remove its temporary files.
 class InterruptDelay {
  public:
   InterruptDelay();

@@ -69,7 +69,7 @@ std::optional<Child> start(const Command& command, size_t number, std::string& e
 // Returns false at the end.
 bool read_some(int descriptor, std::string& text) {
   std::array<char, 4096> chunk;
-  const ssize_t size = read(descriptor, chunk.data(), chunk.size());
+  const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, chunk.data(), chunk.size()));
   if (size > 0) text.append(chunk.data(), size);
   return size > 0;
 }
@@ -81,8 +81,14 @@ size_t core_count() {
 
 int wait_for(pid_t child) {
   int status = 0;
-  waitpid(child, &status, 0);
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+// Unlike Ctrl-C, `kill` reaches mic alone.
+bool is_told_to_end() {
+  sigset_t delayed;
+  return sigpending(&delayed) == 0 && sigismember(&delayed, SIGTERM) == 1;
 }
 
 // Waits a moment for output, and takes the children that have ended out of `running`. Says whether none failed.
@@ -95,7 +101,11 @@ bool collect(std::vector<Child>& running, std::vector<Finished>& outcomes) {
   for (size_t at = running.size(); at-- > 0;) {
     const Child child = running[at];
     Finished& outcome = outcomes[child.number];
-    if (outputs[at].revents == 0 || read_some(child.output, outcome.output)) continue;
+    if (is_told_to_end()) {
+      kill(child.id, SIGTERM);
+    } else if (outputs[at].revents == 0 || read_some(child.output, outcome.output)) {
+      continue;
+    }
     close(child.output);
     outcome.status = wait_for(child.id);
     is_well = is_well && outcome.status == 0;

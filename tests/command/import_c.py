@@ -13,17 +13,21 @@ HEADER = """
 #define HALF 0.5f
 #define BIG 1e30
 #define GREETING "a\\t\\"b\\""
+#define WIDE L"wide"
+#define HOLDS_NUL "a\\0b"
 #define EMPTY
 #define NOT_A_VALUE unsigned int
 #define SQUARE(x) ((x) * (x))
 enum { FIRST = 1, SECOND };
-typedef enum { OFF, ON = 5 } Mode;
+enum { TOP_BIT = 0x80000000u };
+enum Wide { LARGEST = 0xFFFFFFFFFFFFFFFFull };
+typedef enum { OFF, ON = 5, ALL = 0xFFFFFFFFu } Mode;
 enum Twice { A = 1, B = 1 };
 typedef struct { int x; int type; char name[4]; unsigned flag : 1; } Spot;
 struct tagged { Spot spot; Mode mode; };
 typedef struct Hidden Hidden;
 union Either { int a; float b; };
-static inline Mode flip(Mode mode) { return mode == ON ? OFF : ON; }
+static inline Mode flip(Mode mode) { return mode == ON ? OFF : mode == OFF ? ALL : ON; }
 static inline int tagged(struct tagged *in, const int16_t values[], size_t __n) { return in->spot.x + values[1]; }
 static inline int apply(int (*f)(int), Hidden *hidden, enum Twice twice) { return hidden ? 0 : f((int)twice); }
 int print_all(const char *format, ...);
@@ -39,6 +43,7 @@ use system.collections.list
 var both = tagged_type(Spot(x: 4, flag: 1), Mode.ON)
 println(f"{SIZE} {MASK} {LOW} {HALF} {BIG > 1.0} {GREETING} {SECOND} {flip(both.mode)} {both.spot.flag}")
 println(f"{tagged(both, List<i16>([1, 2]), 2)} {apply(fn(n i32) i32: n + 1, null_pointer(), B)}")
+println(f"{TOP_BIT} {LARGEST} {flip(Mode.OFF)} {flip(Mode.ALL)}")
 """
 
 
@@ -46,10 +51,11 @@ def test_every_kind_of_declaration(space: Workspace) -> None:
     space.write("shapes.h", HEADER)
     module = space.mic("import-c", "shapes.h").require(0).stdout
     assert all(f"// Left out: {name}," in module for name in ("print_all", "use_either", "match"))
-    assert not any(name in module for name in ("EMPTY", "NOT_A_VALUE", "SQUARE", "INT8_MAX"))
+    assert not any(name in module for name in ("WIDE", "HOLDS_NUL", "EMPTY", "NOT_A_VALUE", "SQUARE", "INT8_MAX"))
     space.write("shapes.mi", module)
     space.write("main.mi", PROGRAM)
     expected = '8 18446744073709551615 -3 0.5 true a\t"b" 2 Mode.OFF 1\n6 2\n'
+    expected += "2147483648 18446744073709551615 Mode.ALL Mode.ON\n"
     assert space.mic("run", "main.mi", "--verify").require(0).stdout == expected
 
 
