@@ -1,4 +1,4 @@
-"""What `make install` and `make deb` deliver."""
+"""What `make install`, `make dist` and `make deb` deliver."""
 
 import json
 import re
@@ -8,12 +8,12 @@ from pathlib import Path
 from ..runner.workspace import ROOT, Workspace
 
 
-def make(space: Workspace, *arguments: str) -> None:
+def make(space: Workspace, *arguments: str, tree: Path = ROOT) -> None:
     """Packages the mic under test, without building."""
     build = space.folder / "build"
     build.mkdir(exist_ok=True)
     shutil.copy(space.mic_path, build)
-    options = ["-C", str(ROOT), f"BUILD={build}", f"--assume-old={build}/mic"]
+    options = ["-C", str(tree), f"BUILD={build}", f"--assume-old={build}/mic"]
     space.run("make", *options, *arguments, env={"MAKEFLAGS": ""}).require(0)
 
 
@@ -42,6 +42,18 @@ def test_the_debian_package(space: Workspace) -> None:
     assert space.mic("--version").stdout == f"mic {version}"
     space.run("dpkg-deb", "--extract", package, "root").require(0)
     require_working(space, space.folder / "root/usr")
+
+
+def test_the_tarball_installs_and_can_then_go(space: Workspace) -> None:
+    if not (ROOT / ".git").exists():  # This is the tarball.
+        return
+    make(space, "dist")
+    space.run("tar", "xf", *space.folder.glob("build/mic-*.tar.gz")).require(0)
+    (tree,) = space.folder.glob("mic-*")
+    make(space, "install", f"PREFIX={space.folder}/usr", tree=tree)
+    for folder in (tree, space.folder / "build"):
+        shutil.rmtree(folder)
+    require_working(space, space.folder / "usr")
 
 
 def test_completion(space: Workspace) -> None:

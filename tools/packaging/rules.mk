@@ -34,6 +34,6 @@ deb: install
 	install -m 644 LICENSE $(PACKAGE)/usr/share/doc/mic/copyright
 	install -d -m 755 $(PACKAGE) $(PACKAGE)/DEBIAN
 	sed "s/@VERSION@/$(VERSION)/; s/@ARCHITECTURE@/$$(dpkg --print-architecture)/" tools/packaging/control \
-	  > $(PACKAGE)/DEBIAN/control
+	  | sed "s/@LIBC@/$$(getconf GNU_LIBC_VERSION | cut -d ' ' -f 2)/" > $(PACKAGE)/DEBIAN/control
 	dpkg-deb -Zgzip --root-owner-group --build $(PACKAGE) $(BUILD)
 	rm -r $(PACKAGE)
