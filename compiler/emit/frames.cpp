@@ -112,7 +112,7 @@ std::string Frames::abandoner(FunctionId id) {
     body += "    }\n";
   }
   for (const Frame::Holder& holder : std::views::reverse(frame.holders))
-    body += fmt::format("    if (frame->{}) {}(frame->{});\n", holder.flag, holder.dec_ref, holder.name);
+    body += fmt::format("    if (frame->{}) {};\n", holder.flag, holder.release);
   return fmt::format("static void {}({} *frame) {{\n{}}}\n\n", name(id, "abandon"), name(id, "Frame"),
                      body.empty() ? "    (void)frame;\n" : body);
 }

@@ -20,11 +20,10 @@ struct Frame {
     std::string type;  // As it stands before a name.
     std::string name;
   };
-  // A member that holds a count while its flag is set. There are none unless tasks can be abandoned.
+  // A member that holds a count or a cell while its flag is set. There are none unless tasks can be abandoned.
   struct Holder {
-    std::string name;
     std::string flag;
-    std::string dec_ref;
+    std::string release;
     bool is_parameter;
   };
   std::vector<Member> parameters;

@@ -33,12 +33,20 @@ StepWriter::StepWriter(Unit& unit, mir::FunctionId id, c::Tree& tree, Variables 
   if (function_.result != check::kVoidType) frame_.result = unit_.declarator(function_.result);
 }
 
-// The library's own variables may be half made, as when sorting, and the part of a cell that is about to be reused
-// has no count yet. Those are left to leak.
 bool StepWriter::needs_flag(LocalId id) const {
   const mir::Local& local = function_.locals[id];
-  return unit_.frames.can_abandon() && local.ownership == mir::Local::Ownership::kOwned && !local.on_stack &&
-         !local.part_of && (function_.is_users || id.index < function_.parameter_count);
+  if (!unit_.frames.can_abandon()) return false;
+  if (local.on_stack) return !unit_.stack_releaser(local.on_stack).empty();
+  return local.ownership == mir::Local::Ownership::kOwned || spare_cells_.contains(id);
+}
+
+std::string StepWriter::release_of(LocalId id) const {
+  const mir::Local& local = function_.locals[id];
+  const std::string member = "frame->" + kept_.at(id)->name;
+  if (spare_cells_.contains(id)) return fmt::format("{}({})", unit_.cell_freer(local.type), member);
+  if (!local.on_stack) return fmt::format("{}({})", unit_.dec_ref(local.type), member);
+  const std::string cast = local.on_stack == local.type ? "" : '(' + unit_.c_type(local.on_stack) + ')';
+  return fmt::format("{}({}{})", unit_.stack_releaser(local.on_stack), cast, member);
 }
 
 void StepWriter::keep_rooms() const {
@@ -58,10 +66,12 @@ void StepWriter::find_kept_locals() {
     mir::LocalSet live = liveness.before_end(block);
     for (const mir::Statement& statement : std::views::reverse(function_.blocks[block].statements)) {
       const bool is_await = unit_.frames.awaits(id_, statement.callee());
+      if (statement.op == mir::Op::kOpen) spare_cells_.insert(statement.result);
       for (size_t at = 0; at < statement.operands.size(); at++) {
         const LocalId local = statement.operands[at].local();
         if (!local) continue;
-        const bool is_given = statement.op == mir::Op::kDecRef || rc::consumes(unit_.program, function_, statement, at);
+        const bool is_given = statement.op == mir::Op::kDecRef || statement.op == mir::Op::kFreeCell ||
+                              rc::consumes(unit_.program, function_, statement, at);
         if (is_given && (local == statement.result || !live.contains(local))) given_up_[&statement].push_back(local);
         if (is_await && unit_.program.functions[statement.callee()].locals.values()[at].is_view) keep(local);
       }
@@ -93,9 +103,14 @@ void StepWriter::before(c::Block& block, const mir::Statement& statement) const 
 
 void StepWriter::after(c::Block& block, const mir::Statement& statement,
                        Callback<void(const mir::Statement&)> add) const {
-  if (statement.op == mir::Op::kTake && function_.is_users && flags_.contains(statement.places[0].root.local()))
+  if (rc::leaves_stale_value(statement) && flags_.contains(statement.places[0].root.local()))
     add(rc::emptying(unit_.program, function_, statement));
-  set_flag(block, statement.result, true);
+  // The part of a cell has no count of its own until it is retained, or the cell is opened.
+  if (statement.result && !function_.locals[statement.result].part_of) set_flag(block, statement.result, true);
+  if (statement.op != mir::Op::kIncRef && statement.op != mir::Op::kOpen) return;
+  for (const mir::Operand part : statement.operands | std::views::drop(statement.op == mir::Op::kOpen ? 1 : 0)) {
+    if (function_.locals[part.local()].part_of) set_flag(block, part.local(), true);
+  }
 }
 
 std::string StepWriter::add_resume_point(c::Block& block, mir::FunctionId callee) {
@@ -172,10 +187,8 @@ void StepWriter::move_into_frame() {
     return is_cast && one->expr->operands[0]->variable != nullptr && one->expr->operands[0]->variable->is_parameter;
   });
   split_declarations(tree_.body);
-  for (const auto& [local, flag] : flags_) {
-    frame_.holders.push_back({kept_.at(local)->name, flag->name, unit_.dec_ref(function_.locals[local].type),
-                              local.index < function_.parameter_count});
-  }
+  for (const auto& [local, flag] : flags_)
+    frame_.holders.push_back({flag->name, release_of(local), local.index < function_.parameter_count});
   for (c::Variable& variable : tree_.variables) {
     if (!variable.is_parameter) continue;
     const bool is_parameter = std::ranges::find(parameters_, &variable) != parameters_.end();

@@ -35,6 +35,7 @@ class StepWriter {
  private:
   void find_kept_locals();
   bool needs_flag(mir::LocalId id) const;
+  std::string release_of(mir::LocalId id) const;
   void keep(mir::LocalId local);
   void set(c::Block& block, c::Expr* place, std::string value) const;
   void set_flag(c::Block& block, mir::LocalId local, bool holds) const;
@@ -50,6 +51,7 @@ class StepWriter {
   std::vector<c::Variable*> parameters_;
   std::map<mir::LocalId, c::Variable*> kept_;
   std::map<mir::LocalId, c::Variable*> flags_;
+  std::set<mir::LocalId> spare_cells_;
   std::unordered_map<const mir::Statement*, std::vector<mir::LocalId>> given_up_;
 };
 

@@ -22,6 +22,13 @@ bool has_unhashed_equality(check::Program& checked, Layouts& layouts, TypeId sta
   return false;
 }
 
+// Which classes and closures are made is not known yet, so any value with a count may lead to any `drop`.
+bool may_lead_to_drop(const check::Program& checked, const Layout& layout) {
+  const auto has_drop = [](const check::TypeDecl& declared) { return static_cast<bool>(declared.drop); };
+  return layout.is_managed && layout.shape != Shape::kString &&
+         std::ranges::any_of(checked.type_decls.values(), has_drop);
+}
+
 // `runtime fn` takes no type parameters, so the library declares such a function of the runtime as an intrinsic.
 bool is_generic_runtime(const check::Program& checked, const check::Function& function) {
   return checked.modules[function.module].is_library && text_of(function.name).starts_with("mi_");
@@ -125,9 +132,14 @@ Operand Instantiator::intrinsic(const check::Callee& callee, mir::Statement& cal
   }
   if (name.starts_with("buffer_")) return buffer_intrinsic(name, call, result);
   if (name == "unchecked") return operands[0];
+  if (name == "let_go") {
+    add({.op = Op::kEndScope, .places = {{operands[0]}}});
+    return program_.vacant(result);
+  }
   if (name == "vacant") return program_.vacant(result);
   if (name == "zero_of") return check::has_zero(checked_, result) ? zero(result) : program_.vacant(result);
   if (name == "suspend") return this->call({instances_.suspender()}, {});
+  if (name == "has_tasks") return program_.boolean(checked_.has_spawn);
   if (name == "hash_of") return hash(operands[0]);
   if (name == "text_of") return text(operands[0], true);
   if (name == "clone_of") {
@@ -175,6 +187,7 @@ Operand Instantiator::type_fact(std::string_view name, TypeId type) {
   if (name == "value_of") return program_.integer(check::kIntType, checked_.types[type].value);
   if (name == "can_print") return program_.boolean(check::is_printable(checked_, type));
   if (name == "can_hash") return program_.boolean(!has_unhashed_equality(checked_, layouts_, type));
+  if (name == "can_drop") return program_.boolean(may_lead_to_drop(checked_, layouts_.of(type)));
   if (name == "is_float") return program_.boolean(check::is_float(type));
   if (name == "is_integer") return program_.boolean(check::is_integer(type));
   if (name == "is_signed") return program_.boolean(check::is_signed(type));

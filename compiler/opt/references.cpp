@@ -1,3 +1,4 @@
+#include "check/relations.h"
 #include "mir/walk.h"
 #include "opt/effects.h"
 
@@ -12,6 +13,25 @@ bool is_reachable_otherwise(Effects& effects, const mir::Statement& call, const 
   return std::ranges::any_of(call.places, [&](const mir::Place& other) {
     return &other != &place && (effects.disturbs(place, other) || effects.disturbs(other, place));
   });
+}
+
+bool calls_users_code(const mir::Program& program, mir::FunctionId id, HashSet<mir::FunctionId>& seen) {
+  if (!seen.insert(id).second) return false;
+  bool calls = program.functions[id].is_users;
+  mir::for_each_statement(program.functions[id], [&](const mir::Statement& statement) {
+    calls = calls || (statement.callee() && calls_users_code(program, statement.callee(), seen));
+  });
+  return calls;
+}
+
+// Nothing but a `drop` can reach the receiver of such a call, and a mutator lets go of nothing until it has finished.
+bool is_plain_mutator(const mir::Program& program, const mir::Function& caller, const mir::Statement& call) {
+  using enum check::Known;
+  if (!call.callee() || call.places.size() != 1) return false;
+  const check::Known receiver = check::known_of(program.checked, program.type_of(caller, call.places[0]));
+  HashSet<mir::FunctionId> seen;
+  return (receiver == kArray || receiver == kList || receiver == kMap || receiver == kSet) &&
+         !calls_users_code(program, call.callee(), seen);
 }
 
 // The calls that found an entry's position in a Map, by their results.
@@ -49,7 +69,9 @@ void isolate_references(const Context& context, Effects& effects, mir::Function&
       const mir::Statement original = passes_places(statement) ? statement : mir::Statement{};
       std::vector<mir::Statement> stores;
       for (size_t at = 0; at < original.places.size(); at++) {
-        if (!is_reachable_otherwise(effects, original, original.places[at])) continue;
+        if (!is_reachable_otherwise(effects, original, original.places[at]) ||
+            is_plain_mutator(context.program, function, original))
+          continue;
         const mir::LocalId copy = function.add_temporary(context.program.type_of(function, original.places[at]));
         mir::Place place = std::exchange(statement.places[at], {copy});
         block.statements.push_back({.op = Op::kRead, .result = copy, .places = {place}, .span = statement.span});

@@ -49,7 +49,6 @@ void remove_after_moves(const mir::Program& program, mir::Function& function) {
 }  // namespace
 
 bool resolve_scope_ends(const Context& context, mir::Function& function) {
-  if (context.program.drops.empty() && !function.is_users) return false;
   bool has_ends = false;
   for (mir::Block& block : function.blocks.values()) {
     if (std::ranges::count(block.statements, Op::kEndScope, &mir::Statement::op) == 0) continue;

@@ -66,20 +66,17 @@ class HeapKeeper {
         if (must_pause) block.statements.push_back(runtime_call("mi_pause_collector", statement.span));
         block.statements.push_back(statement);
         if (must_pause) block.statements.push_back(runtime_call("mi_resume_collector", statement.span));
-        if (leaves_stale_value(function, statement))
-          block.statements.push_back(emptying(program_, function, statement));
+        if (shows_stale_value(function, statement)) block.statements.push_back(emptying(program_, function, statement));
       }
     }
   }
 
  private:
-  bool leaves_stale_value(const mir::Function& function, const Statement& statement) const {
-    if (statement.op != Op::kTake || !cycles_.traced.contains(program_.type_of(function, statement.result)))
+  bool shows_stale_value(const mir::Function& function, const Statement& statement) const {
+    if (!leaves_stale_value(statement) || !cycles_.traced.contains(program_.type_of(function, statement.result)))
       return false;
-    const mir::Place& place = statement.places[0];
-    const mir::LocalId root = mir::changed_local(place);
-    const bool is_intrinsic = !place.steps.empty() && place.steps.back().is_unique;
-    return !is_intrinsic && (!root || function.locals[root].is_reference);
+    const mir::LocalId root = mir::changed_local(statement.places[0]);
+    return !root || function.locals[root].is_reference;
   }
 
   mir::Program& program_;
@@ -111,6 +108,11 @@ void collect_at_exit(mir::Program& program) {
 Statement emptying(mir::Program& program, const mir::Function& function, const Statement& take) {
   const mir::Operand nothing = program.vacant(program.type_of(function, take.result));
   return {.op = Op::kPut, .operands = {nothing}, .places = take.places, .span = take.span};
+}
+
+bool leaves_stale_value(const Statement& statement) {
+  return statement.op == Op::kTake &&
+         (statement.places[0].steps.empty() || !statement.places[0].steps.back().is_unique);
 }
 
 Cycles register_roots(const opt::Context& context) {

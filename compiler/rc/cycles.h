@@ -25,5 +25,7 @@ Cycles register_roots(const opt::Context& context);
 
 // The statement that overwrites the stale bits which a kTake leaves in its place.
 mir::Statement emptying(mir::Program& program, const mir::Function& function, const mir::Statement& take);
+// Whether the statement needs that. The library's intrinsics rely on the bits that they leave.
+bool leaves_stale_value(const mir::Statement& statement);
 
 }  // namespace mic::rc

@@ -72,6 +72,74 @@ int main(void) {
 }
 """
 
+HALFWAY = """
+use system.task
+
+private enum Chain
+    End
+    Link(String, Chain)
+
+private class Note
+    text String
+
+private var turns = 0
+
+private fn pause(text String) String
+    turns += 1
+    while turns % 10 == 0: yield_now()
+    return text + "!"
+
+private fn words() [String]
+    var all [String] = []
+    for n in 0..40: all.push("x".repeat(n * 7 % 40 + 1))
+    return all
+
+private fn sort()
+    words().sort_by(fn(a String, b String) int: pause(a).length() - b.length())
+
+private fn map()
+    println(f"{words().map(pause)}")
+
+private fn filter()
+    println(f"{words().filter(fn(word String) bool: pause(word) != word)}")
+
+private fn rebuilt(chain Chain) Chain
+    return match chain
+        Chain.End: Chain.End
+        Chain.Link(word, rest): Chain.Link(pause(word), rebuilt(rest))
+
+private fn rebuild()
+    var chain = Chain.End
+    for word in words(): chain = Chain.Link(word, chain)
+    println(f"{rebuilt(chain)}")
+
+private fn annotate()
+    for word in words()
+        let note = Note(word + "?")
+        println(pause("") + note.text)
+
+fn start(job int)
+    match job
+        0: spawn sort()
+        1: spawn map()
+        2: spawn rebuild()
+        3: spawn filter()
+        _: spawn annotate()
+"""
+
+IMPATIENT_HOST = """
+#include "jobs.h"
+
+int main(void) {
+    for (int job = 0; job < 5; job++) {
+        jobs_start(job);
+        jobs_poll(0);
+        jobs_module_free();
+    }
+    return 0;
+}
+"""
+
 SLOTS = """
 use system.task
 
@@ -136,6 +204,14 @@ def test_a_host_polls_tasks_and_asks_for_collections(space: Workspace) -> None:
         *["got 1", "asked", "drop ring", "closed"],
         *["drop tick 20", "drop tick 10", "drop listen", "drop ring"],
     ]
+
+
+def test_closing_frees_what_tasks_had_half_built(space: Workspace) -> None:
+    space.write("jobs.mi", HALFWAY)
+    space.write("host.c", IMPATIENT_HOST)
+    space.mic("--library", "jobs.mi", "--verify", "-o", "jobs.c").require(0)
+    space.run("cc", "-std=c99", *STRICT, "-fsanitize=address,undefined", "jobs.c", "host.c", "-o", "host").require(0)
+    assert space.run("./host", env={"ASAN_OPTIONS": "detect_leaks=1"}).require(0).stderr == ""
 
 
 def test_tasks_without_a_heap_reuse_fixed_slots(space: Workspace) -> None:
