@@ -5,10 +5,10 @@ import sys
 from ..runner.workspace import ROOT, Workspace
 
 
-def compare(space: Workspace, seed: int, cases: int, *variants: str) -> None:
-    options = [f"--mic={space.mic_path}", f"--seed={seed}", f"--cases={cases}", "--variants", *variants]
+def compare(space: Workspace, seed: int, cases: int, variant: str) -> None:
+    options = [f"--mic={space.mic_path}", f"--seed={seed}", f"--cases={cases}", "--variants", variant]
     result = space.run(sys.executable, "-m", "tools.generator", *options, env={"PYTHONPATH": str(ROOT)}).require(0)
-    assert int(result.stderr.split()[0]) > cases // 2
+    assert result.stdout == f"{variant}: {cases} cases\n0 faults\n"
 
 
 def test_with_sanitizers(space: Workspace) -> None:
@@ -16,7 +16,7 @@ def test_with_sanitizers(space: Workspace) -> None:
 
 
 def test_with_clang(space: Workspace) -> None:
-    compare(space, 700, 60, "clang")
+    compare(space, 700, 40, "clang")
 
 
 def test_without_optimisations(space: Workspace) -> None:

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from difflib import unified_diff
+from itertools import count, islice
 from pathlib import Path
 
 from .case import Case, Outcome, program
-from .code import Blamed
+from .code import Blamed, Stmt
 from .machine import Unspecified
 from .types import WIDE_INTEGERS
 
@@ -27,8 +29,16 @@ VARIANTS = {
     "gcc-release": [*GCC, "--release"],
     "gcc-sanitize": [*GCC, "--opt-level=0", "--sanitize"],
     "clang": [*CLANG, "--opt-level=0"],
+    "clang-unoptimised": [*CLANG, "--opt-level=0", "--no-optimise"],
+    "clang-sanitize": [*CLANG, "--opt-level=0", "--sanitize"],
     "clang-release": [*CLANG, "--release"],
 }
+
+
+def write(files: dict[str, str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
 
 
 @dataclass
@@ -49,9 +59,7 @@ class Bench:
         )
 
     def faults(self, cases: dict[Case, Outcome], variant: str) -> list[Fault]:
-        if variant.startswith("tcc"):  # It has no integers of 128 bits.
-            cases = {case: cases[case] for case in cases if not set(WIDE_INTEGERS) & set(case.world.types)}
-        (self.folder / "main.mi").write_text(program(list(cases)))
+        write(program(list(cases)), self.folder)
         built = self.run(self.mic, "build", "main.mi", "--verify", "--leak-check", *VARIANTS[variant])
         if built.returncode != 0:
             errors = [line for line in built.stderr.split("\n") if "error" in line] or [built.stderr]
@@ -89,8 +97,8 @@ class Bench:
     def shrink(self, fault: Fault, variant: str) -> Fault:
         """Simplifies runs of statements, the longest first, for as long as the fault stays."""
         for length in (32, 12, 4, 1, 1) if len(fault.cases) == 1 else ():
-            whole, tried = fault.cases[0].whole, set()
-            while untried := [s for s in whole.walk() if s.can_simplify and s not in tried][-length:]:
+            tried: set[Stmt] = set()
+            while untried := [s for s in fault.cases[0].walk() if s.can_simplify and s not in tried][-length:]:
                 tried.update(untried)
                 for statement in untried:
                     statement.is_simplified = True
@@ -101,39 +109,58 @@ class Bench:
         return fault
 
 
-def main() -> int:
+def share(text: str) -> tuple[str, int]:
+    variant, _, period = text.partition("/")
+    if variant not in VARIANTS:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(VARIANTS)}")
+    return variant, int(period or 1)
+
+
+def builds(cases: dict[Case, Outcome], number: int, shares: list[tuple[str, int]]) -> dict[str, dict[Case, Outcome]]:
+    """Which variant builds which cases of a batch. clang stands in where tcc has no integers of 128 bits."""
+    chosen: dict[str, dict[Case, Outcome]] = {}
+    for turn, (variant, period) in enumerate(shares):
+        for case, outcome in cases.items() if (number + turn) % period == 0 else []:
+            is_wide = any(type in WIDE_INTEGERS for type in case.world.types)
+            chosen.setdefault(variant.replace("tcc", "clang") if is_wide else variant, {})[case] = outcome
+    return chosen
+
+
+def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m tools.generator", description=__doc__)
     parser.add_argument("--mic", type=Path, default=Path("build/mic"))
     parser.add_argument("--seed", type=int, default=0, help="of the first case")
     parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--batch", type=int, default=20, help="cases in one program")
-    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["gcc-sanitize", "gcc-unoptimised"])
-    parser.add_argument("--shrink", action="store_true", help="stop at the first fault, and print it made small")
-    parser.add_argument("--print", action="store_true", help="only print the programs")
-    options = parser.parse_args()
+    usual = [share("gcc-sanitize"), share("gcc-unoptimised")]
+    parser.add_argument("--variants", nargs="+", type=share, default=usual, help="NAME, or NAME/N for every Nth batch")
+    parser.add_argument("--shrink", type=Path, metavar="FOLDER", help="stop at a fault, and write it there made small")
+    return parser.parse_args()
 
-    compared = failed = 0
-    end = options.seed + options.cases
+
+def main() -> int:
+    options = arguments()
+    settled = ((case, outcome) for case in map(Case, count(options.seed)) if (outcome := case.settle()))
+    wanted = islice(settled, options.cases)
+    compared: Counter[str] = Counter()
+    failed = 0
     with tempfile.TemporaryDirectory(prefix="mic-") as folder:
         bench = Bench(options.mic.resolve(), Path(folder))
-        for first in range(options.seed, end, options.batch):
-            made = map(Case, range(first, min(first + options.batch, end)))
-            cases = {case: outcome for case in made if (outcome := case.settle())}
-            if options.print:
-                print(program(list(cases)))
-                continue
-            compared += len(cases)
-            for variant in options.variants if cases else []:
+        for number, batch in enumerate(iter(lambda: dict(islice(wanted, options.batch)), {})):
+            for variant, cases in builds(batch, number, options.variants).items():
+                compared[variant] += len(cases)
                 for fault in bench.faults(cases, variant):
                     failed += 1
                     if options.shrink:
                         fault = bench.shrink(bench.isolate(fault, variant), variant)
-                        print(program(fault.cases))
+                        write(program(fault.cases), options.shrink)
                     seeds = " ".join(str(case.seed) for case in fault.cases)
                     print(f"FAIL {variant}, seed {seeds}\n{fault.report}", flush=True)
                     if options.shrink:
                         return 1
-    print(f"{compared} cases compared, {failed} faults", file=sys.stderr)
+    for variant, cases_built in sorted(compared.items()):
+        print(f"{variant}: {cases_built} cases")
+    print(f"{failed} faults")
     return 1 if failed else 0
 
 

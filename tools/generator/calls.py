@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from . import expressions, literals, places
 from .code import Action, Expr, Function, Scope, Variable, joined, silently
-from .machine import Closure, Machine, Path, Return, Unspecified
+from .machine import Cell, Closure, Machine, Path, Return, Unspecified
 from .places import Place
-from .types import INT, Type, Value
+from .types import INT, Type
+from .values import Value
 
 Argument = Expr | Place  # A place is stored back to.
+Stores = dict[int, tuple[Path, object]]  # By parameter: the place, and the route that it took.
 
 
 def fuel(s: Scope, function: Function, parameter: Variable) -> Expr:
@@ -24,8 +26,10 @@ def fuel(s: Scope, function: Function, parameter: Variable) -> Expr:
 def arguments_for(s: Scope, function: Function, given: Expr | None) -> list[Argument] | None:
     arguments: list[Argument] = []
     taken: list[Variable] = []
-    for parameter, mode in zip(function.parameters, function.modes, strict=True):
+    for parameter, mode in function.marked():
         argument: Argument | None
+        if mode == "default" and s.chance(0.7):
+            break
         if mode == "fuel":
             argument = fuel(s, function, parameter)
         elif mode == "out":
@@ -33,7 +37,9 @@ def arguments_for(s: Scope, function: Function, given: Expr | None) -> list[Argu
             taken += [argument.root] if argument else []
         elif mode == "through":
             argument = places.find(s, parameter.type.__eq__, "mutate") or literals.of(s, parameter.type)
-        elif given and given.type == parameter.type and parameter.name != "self":
+        elif parameter.name == "self":
+            argument = expressions.of(s, parameter.type)
+        elif given and given.type == parameter.type:
             argument, given = given, None
         else:
             argument = expressions.expected(s, parameter.type)
@@ -55,45 +61,70 @@ def store_back(m: Machine, path: Path, route: object, value: Value) -> None:
 def enter(m: Machine, function: Function, receiver: Value, values: list[Value], stored: list[int]) -> list[Value]:
     names = [parameter.name for parameter in function.parameters]
     frame = {"self": receiver} | dict(zip(names, values, strict=True))
-    body = function.bodies[receiver.type if receiver else None]
+    body = function.body_for(receiver.type) if receiver else function.bodies[None]
+    assert body
     return m.invoke(frame, body, [names[index] for index in stored])
 
 
-def perform(m: Machine, function: Function, receiver: Value, arguments: list[tuple[int, Argument]]) -> Value:
-    values: dict[int, Value] = {}
-    paths: dict[int, tuple[Path, object]] = {}
-    for index, argument in arguments:
-        if isinstance(argument, Expr):
-            values[index] = argument(m)
-        else:
-            path = argument.path(m)
-            paths[index] = path, places.route_taken(path)
-            values[index] = path.load()
-            m.touch_shared()
-    if any(places.route_taken(path) != route or path.load() is not values[i] for i, (path, route) in paths.items()):
-        raise Unspecified
-    result, *finals = enter(m, function, receiver, [values[index] for index in sorted(values)], list(paths))
-    for (path, route), final in zip(paths.values(), finals, strict=True):
-        store_back(m, path, route, final)
-    return result
+@dataclass
+class Call:
+    function: Function
+    text: str
+    receiver: Expr | None
+    arguments: list[tuple[int, Argument]]  # In the order written, each with the number of its parameter.
+
+    def __str__(self) -> str:
+        return self.text
+
+    def evaluate(self, m: Machine) -> tuple[Value, list[Value], Stores]:
+        receiver = self.receiver(m) if self.receiver else None
+        values: dict[int, Value] = {}
+        stores: Stores = {}
+        for index, argument in self.arguments:
+            if isinstance(argument, Expr):
+                values[index] = argument(m)
+            else:
+                path = argument.path(m)
+                stores[index] = path, places.route_taken(path)
+                values[index] = path.load()
+                m.touch_shared()
+        if self.function.default and len(values) < len(self.function.parameters):
+            caller, m.frame = m.frame, {self.function.parameters[i].name: Cell(value) for i, value in values.items()}
+            values[len(values)] = self.function.default(m)
+            m.frame = caller
+        for index, (path, route) in stores.items():
+            if places.route_taken(path) != route or path.load() is not values[index]:
+                raise Unspecified
+        return receiver, [values[index] for index in sorted(values)], stores
+
+    def perform(self, m: Machine) -> Value:
+        receiver, values, stores = self.evaluate(m)
+        result, *finals = enter(m, self.function, receiver, values, list(stores))
+        for (path, route), final in zip(stores.values(), finals, strict=True):
+            store_back(m, path, route, final)
+        return result
 
 
-def call(s: Scope, function: Function, given: Expr | None = None) -> Expr | None:
+def prepare(s: Scope, function: Function, given: Expr | None = None) -> Call | None:
     receiver = None
     if function.receiver:
-        place = places.find(s, function.receiver.__eq__, "look")
+        place = places.find(s, lambda type: function.receiver in type.supertypes(), "look")
         receiver = place.read() if place and s.chance(0.9) else literals.of(s, function.receiver)
     arguments = arguments_for(s, function, given)
     if arguments is None:
         return None
     ordered = list(enumerate(arguments))
     texts = list(map(str, arguments))
-    before = texts.pop(0) if function.is_struct_method else receiver
+    before = texts.pop(0) if function.takes_self else receiver
     if "through" not in function.modes and not before and s.chance(0.15):
         s.world.random.shuffle(ordered)
         texts = [f"{function.parameters[index].name}: {argument}" for index, argument in ordered]
-    text = f"{f'{before}.' if before else ''}{function.name}({joined(texts)})"
-    return Expr(text, function.result, lambda m: perform(m, function, receiver and receiver(m), ordered), is_call=True)
+    return Call(function, f"{f'{before}.' if before else ''}{function.written}({joined(texts)})", receiver, ordered)
+
+
+def call(s: Scope, function: Function, given: Expr | None = None) -> Expr | None:
+    made = prepare(s, function, given)
+    return Expr(made.text, function.result, made.perform, is_call=True) if made else None
 
 
 def of_function(s: Scope, type: Type | None) -> Expr | None:
@@ -129,7 +160,7 @@ def function_value(s: Scope, type: Type) -> Expr | None:
         receiver = place.load(m) if place else None
         return Closure(lambda m, values: enter(m, function, receiver, values, [])[0], (receiver,))
 
-    return Expr(f"{place}.{function.name}" if place else function.name, type, make)
+    return Expr(f"{place}.{function.name}" if place else function.written, type, make)
 
 
 def lambda_scope(s: Scope, type: Type) -> tuple[Scope, list[Variable], str]:
@@ -139,7 +170,7 @@ def lambda_scope(s: Scope, type: Type) -> tuple[Scope, list[Variable], str]:
         for variable in s.visible()
     ]
     parameters = [Variable(s.world.name("p"), part, "parameter") for part in type.parts[:-1]]
-    scope = Scope(s.world, captures + parameters, first_movable=len(captures), depth=s.depth + 1, fuel=s.fuel)
+    scope = Scope(s.world, captures, first_movable=len(captures), depth=s.depth, fuel=s.fuel).inner(*parameters)
     return scope, parameters, f"fn({joined([f'{p.name} {p.type}' for p in parameters])}) {type.parts[-1]}"
 
 

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from random import Random
 from typing import TypeVar
 
 from .machine import Machine, Panic, Rejected, TooLong, Unspecified
-from .types import INT, VOID, Type, Value, function_of
+from .types import INT, VOID, Type, function_of
+from .values import Value
 
 T = TypeVar("T")
 Action = Callable[[Machine], Value]
+SAMPLE = "sample"  # The first parameter of a generic function.
+SHADOW_MARK = "__"  # To the model, `v1__2` is a variable of its own. It is written `v1`.
 
 
 @dataclass
@@ -106,6 +110,10 @@ class Block:
                     raise
 
 
+def declaration(*parts: str | Block) -> Stmt:
+    return Stmt(list(parts), lambda m: None, is_needed=True)
+
+
 def silently(m: Machine, action: Action) -> Value:
     """Runs a condition, or the like, whose temporaries end at no set time."""
     with m.statement():
@@ -116,7 +124,7 @@ def silently(m: Machine, action: Action) -> Value:
     return value
 
 
-@dataclass
+@dataclass(eq=False)
 class Variable:
     name: str
     type: Type
@@ -124,27 +132,47 @@ class Variable:
     access: str = "let"
     shares: bool = False  # Its bare name does not move a resource.
     is_global: bool = False
-    is_moved: bool = False
+    is_gone: bool = False  # Moved or shadowed.
+    is_pinned: bool = False  # Never shadowed.
     counts: Variable | None = None  # The List whose indexes it runs over.
 
 
 @dataclass
 class Function:
     name: str
-    parameters: list[Variable]
-    modes: list[str]  # For each parameter: "value", "out", "through" or "fuel", which bounds a recursion.
     result: Type
-    receiver: Type | None = None
+    parameters: list[Variable] = field(default_factory=list)
+    # For each parameter: "value", "out", "through", "default", "guarded" or "fuel", which bounds a recursion.
+    modes: list[str] = field(default_factory=list)
+    default: Expr | None = None  # Of the last parameter.
+    receiver: Type | None = None  # If it is an object's method.
+    type_argument: Type | None = None
+    is_async: bool = False
     bodies: dict[Type | None, Block] = field(default_factory=dict)
+
+    def add(self, parameter: Variable, mode: str) -> None:
+        self.parameters.append(parameter)
+        self.modes.append(mode)
+
+    def marked(self) -> list[tuple[Variable, str]]:
+        return list(zip(self.parameters, self.modes, strict=True))
+
+    def body_for(self, type: Type) -> Block | None:
+        return next((self.bodies[owner] for owner in type.supertypes() if owner in self.bodies), None)
+
+    @property
+    def written(self) -> str:
+        return f"{self.name}<{self.type_argument}>" if self.type_argument else self.name
 
     @property
     def type(self) -> Type | None:
         """Its type as a value, if it can be one."""
-        is_plain = set(self.modes) == {"value"} and not self.is_struct_method and self.result != VOID
+        is_plain = set(self.modes) == {"value"} and not self.takes_self and self.result != VOID
         return function_of([parameter.type for parameter in self.parameters], self.result) if is_plain else None
 
     @property
-    def is_struct_method(self) -> bool:
+    def takes_self(self) -> bool:
+        """As the method of a struct or an enum does."""
         return self.parameters[0].name == "self"
 
 
@@ -153,14 +181,13 @@ class World:
     """What one case declares."""
 
     random: Random
-    prefix: str
+    has_tasks: bool = False
     types: list[Type] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
-    names: int = 0
+    numbers: Iterator[int] = field(default_factory=lambda: count(1))
 
     def name(self, stem: str) -> str:
-        self.names += 1
-        return f"{stem}{self.names}"
+        return f"{stem}{next(self.numbers)}"
 
 
 @dataclass
@@ -170,7 +197,9 @@ class Scope:
     result: Type | None = None  # None where `return` is not to be written.
     function: Function | None = None
     in_loop: bool = False
+    is_async: bool = False
     first_movable: int = 0
+    first_own: int = 0  # The variables before this one belong to outer blocks.
     depth: int = 0  # Of blocks.
     fuel: int = 3  # For expressions.
     recent: list[Variable] = field(default_factory=list)
@@ -196,13 +225,16 @@ class Scope:
         return INT if self.chance(0.12) else self.pick(self.world.types)
 
     def visible(self) -> list[Variable]:
-        return [variable for variable in self.variables if not variable.is_moved]
+        return [variable for variable in self.variables if not variable.is_gone]
 
     def smaller(self) -> Scope:
-        return replace(self, fuel=self.fuel - 1)
+        made = object.__new__(Scope)  # `replace` took a tenth of all the time.
+        vars(made).update(vars(self), fuel=self.fuel - 1)
+        return made
 
     def inner(self, *variables: Variable) -> Scope:
-        return replace(self, variables=[*self.variables, *variables], depth=self.depth + 1)
+        known = [*self.variables, *variables]
+        return replace(self, variables=known, first_own=len(known), depth=self.depth + 1)
 
     def loop(self, *variables: Variable) -> Scope:
         return replace(self.inner(*variables), in_loop=True, first_movable=len(self.variables))

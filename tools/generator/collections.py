@@ -1,4 +1,4 @@
-"""The methods of Arrays, Lists and Maps."""
+"""The methods of Arrays, Lists, Maps and Sets."""
 
 from __future__ import annotations
 
@@ -8,14 +8,17 @@ from . import calls, expressions, literals, places
 from .code import Expr, Scope, joined
 from .machine import Machine, Panic, Unspecified, position
 from .places import Place
-from .types import BOOL, INT, NONE, STRING, VOID, Type, Value, function_of, list_of
+from .types import BOOL, INT, STRING, VOID, Type, function_of, list_of
+from .values import NONE, Value
 
 # From the receiver and the arguments: the new receiver, what it gains, what it loses, and the result.
 Change = Callable[..., tuple[Value, Value, Value, Value]]
-
-
-def is_collection(type: Type) -> bool:
-    return type.kind in ("list", "array", "map")
+MUTATORS = {
+    "list": [*["push"] * 6, "set", "set", "insert", "pop", "remove", "clear", "truncate", "fill", "extend", "sort"],
+    "array": ["set", "set", "set", "fill", "sort"],
+    "map": ["set", "set", "set", "clear", "other", "other"],
+    "set": ["add", "add", "add", "add", "remove", "remove", "clear"],
+}
 
 
 def mutation(place: Place, method: str, arguments: list[Expr], result: Type, change: Change) -> Expr:
@@ -55,9 +58,23 @@ def remove_entry(entries: Value, key: Value) -> tuple[Value, Value, Value, Value
     return tuple(entry for entry in entries if entry[0] != key), (), dict(entries).get(key), key in dict(entries)
 
 
+def add_element(items: Value, item: Value) -> tuple[Value, Value, Value, Value]:
+    return (items, (), (), False) if item in items else ((*items, item), item, (), True)
+
+
+def remove_element(items: Value, item: Value) -> tuple[Value, Value, Value, Value]:
+    return (*remove_at(items, items.index(item))[:3], True) if item in items else (items, (), (), False)
+
+
+def truncate(items: Value, length: int = 0) -> tuple[Value, Value, Value, Value]:
+    return items[:length], (), items[length:], None
+
+
 def harmless_mutator(s: Scope, place: Place) -> Expr:
     if place.type.kind == "map":
         return mutation(place, "remove", [literals.key(s, place.type.parts[0])], BOOL, remove_entry)
+    if place.type.kind == "set":
+        return mutation(place, "clear", [], VOID, truncate)
     return mutation(place, "reverse", [], VOID, lambda items: (items[::-1], (), (), None))
 
 
@@ -66,27 +83,38 @@ def push(place: Place, item: Expr) -> Expr:
 
 
 def mutator(s: Scope) -> Expr | None:
-    place = places.find(s, is_collection, "mutate")
+    place = places.find(s, lambda type: type.is_collection, "mutate")
     if not place:
         return None
-    kind, item_type = place.type.kind, place.type.parts[-1]
-    method = s.pick(["push"] * 6 + ["set", "set", "insert", "remove", "clear", "sort", "other"])
-    if method == "clear" and kind != "array":
-        return mutation(place, "clear", [], VOID, lambda items: ((), (), items, None))
-    if method == "sort" and kind != "map" and item_type.kind in ("int", "string"):
-        return mutation(place, "sort", [], VOID, lambda items: (tuple(sorted(items)), (), (), None))
-    if method == "remove" and kind == "list":
-        return removal_from(s, place)
-    if method in ("clear", "sort", "remove", "other"):
-        return harmless_mutator(s, place)
-    item = expressions.expected(s.smaller(), item_type)
-    if kind == "map":
-        return mutation(place, "set", [expressions.of(s.smaller(), place.type.parts[0]), item], VOID, set_entry)
-    if method == "push" and kind == "list":
-        return push(place, item)
-    is_insert = method == "insert" and kind == "list"
-    arguments = [places.index_into(s, place), item]
-    return mutation(place, "insert" if is_insert else "set", arguments, VOID, insert if is_insert else set_item)
+    method, item_type = s.pick(MUTATORS[place.type.kind]), place.type.parts[-1]
+
+    def item() -> Expr:
+        return expressions.expected(s.smaller(), item_type)
+
+    match method:
+        case "push":
+            return push(place, item())
+        case "pop":
+            return removal_from(s, place)
+        case "set" if place.type.kind == "map":
+            return mutation(place, method, [expressions.of(s.smaller(), place.type.parts[0]), item()], VOID, set_entry)
+        case "set" | "insert":
+            arguments = [places.index_into(s, place), item()]
+            return mutation(place, method, arguments, VOID, set_item if method == "set" else insert)
+        case "add" | "remove" if item_type.is_key:
+            return mutation(place, method, [item()], BOOL, add_element if method == "add" else remove_element)
+        case "clear":
+            return mutation(place, method, [], VOID, truncate)
+        case "truncate":
+            return mutation(place, method, [literals.constant(INT, 1)], VOID, truncate)
+        case "fill":
+            return mutation(place, method, [item()], VOID, lambda old, new: (all := (new,) * len(old), all, old, None))
+        case "extend":
+            other = expressions.expected(s.smaller(), place.type)
+            return mutation(place, method, [other], VOID, lambda items, more: (items + more, more, (), None))
+        case "sort" if item_type.kind in ("int", "string"):
+            return mutation(place, method, [], VOID, lambda items: (tuple(sorted(items)), (), (), None))
+    return harmless_mutator(s, place)
 
 
 def removal_from(s: Scope, place: Place) -> Expr:
@@ -101,12 +129,14 @@ def removal(s: Scope, type: Type) -> Expr | None:
 
 
 def length(s: Scope, type: Type) -> Expr | None:
-    place = places.find(s, lambda type: is_collection(type) or type == STRING, "look") if type == INT else None
+    place = places.find(s, lambda type: type.is_collection or type == STRING, "look") if type == INT else None
     return Expr(f"{place}.length()", INT, lambda m: len(place.load(m))) if place else None
 
 
 def lookup(s: Scope, type: Type) -> Expr | None:
-    place = places.find(s, lambda other: is_collection(other) and other.parts[-1] == type.parts[0], "look")
+    place = places.find(
+        s, lambda other: other.kind in ("list", "array", "map") and other.parts[-1] == type.parts[0], "look"
+    )
     if not place:
         return None
     items = place.read()
@@ -137,6 +167,22 @@ def rearranged(s: Scope, type: Type) -> Expr:
             Expr(f"{items}[{count}..2]", type, sliced),
         ]
     )
+
+
+def combined(s: Scope, type: Type) -> Expr:
+    left, right, method = (
+        expressions.of(s, type),
+        expressions.of(s, type),
+        s.pick(["union", "intersection", "difference"]),
+    )
+
+    def run(m: Machine) -> Value:
+        first, second = left(m), right(m)
+        if method == "union":
+            return tuple(dict.fromkeys(first + second))
+        return tuple(item for item in first if (item in second) == (method == "intersection"))
+
+    return Expr(f"{left}.{method}({right})", type, run)
 
 
 def mapped(s: Scope, type: Type) -> Expr:

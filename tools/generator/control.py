@@ -15,7 +15,7 @@ from .types import BOOL, INT, STRING
 
 def options() -> list[tuple[float, Callable[[Scope], Stmt | None]]]:
     loops = [(1, walk), (1.5, count), (0.8, repeat), (0.4, while_let)]
-    return [(1.5, branch), (1, early_exit), (1.5, match), (0.7, if_let), *loops]
+    return [(1.5, branch), (1, early_exit), (1.5, match), (0.7, if_let), (0.7, let_else), *loops]
 
 
 def nested(s: Scope) -> Block:
@@ -38,8 +38,9 @@ def jump(s: Scope) -> Stmt | None:
 
 def branch(s: Scope) -> Stmt:
     test, yes, no = expressions.of(s, BOOL), nested(s.inner()), nested(s.inner()) if s.chance(0.5) else Block()
-    parts: list[str | Block] = [f"if {test}", yes, "else", no]
-    return Stmt(parts if no.statements else parts[:2], lambda m: yes(m) if silently(m, test) else no(m))
+    wanted = s.chance(0.85)
+    parts: list[str | Block] = [f"{'if' if wanted else 'unless'} {test}", yes, "else", no]
+    return Stmt(parts if no.statements else parts[:2], lambda m: yes(m) if silently(m, test) == wanted else no(m))
 
 
 def early_exit(s: Scope) -> Stmt | None:
@@ -79,6 +80,26 @@ def if_let(s: Scope) -> Stmt | None:
     return Stmt(parts, lambda m: patterns.choose(m, value(m), arms, [yes, no]))
 
 
+def let_else(s: Scope) -> Stmt | None:
+    value = subject(s)
+    pattern = patterns.of_case(s, value.type, s.pick(list(value.type.cases)[1:]), 1) if value.type.cases else None
+    if not pattern or any(name.type.is_resource for name in pattern.names) or not (leaving := jump(s.inner())):
+        return None
+    otherwise = Block([replace(leaving, is_needed=not leaving.stand_in)])
+    plain = {name.name: statements.plainest(s, name.type) for name in pattern.names}
+    s.variables += pattern.names
+
+    def declare(m: Machine, bindings: Bindings | None) -> None:
+        if bindings is None:
+            otherwise(m)
+        for name, bound in (bindings or {}).items():
+            m.declare(name, bound)
+
+    lines: list[str | Block] = [f"let {name} {one.type} = {one}" for name, one in plain.items()]
+    stand_in = Stmt(lines or ["pass"], lambda m: declare(m, {name: one(m) for name, one in plain.items()}))
+    return Stmt([f"let {pattern} = {value} else", otherwise], lambda m: declare(m, pattern.bind(value(m))), stand_in)
+
+
 def looping(passes: Callable[[Machine], Iterable[Bindings]], body: Block) -> Action:
     def run(m: Machine) -> None:
         with suppress(Break):
@@ -96,8 +117,9 @@ def while_let(s: Scope) -> Stmt | None:
         return None
     pattern = patterns.of_case(s, place.type, s.pick(list(place.type.cases)[1:]), 0)
     inner = s.loop(*pattern.names)
-    body, rest = nested(inner), expressions.expected(inner.smaller(), place.type)
-    body.statements.append(statements.storing(place, rest.text, [], rest))
+    rest = expressions.expected(inner.smaller(), place.type)
+    body = nested(inner)
+    body.statements.insert(0, statements.storing(place, rest.text, [], rest))
 
     def passes(m: Machine) -> Iterable[Bindings]:
         while (bindings := pattern.bind(silently(m, place.load))) is not None:
@@ -107,14 +129,16 @@ def while_let(s: Scope) -> Stmt | None:
 
 
 def walk(s: Scope) -> Stmt:
-    place = places.find(s, collections.is_collection, "look") if s.chance(0.7) else None
+    place = places.find(s, lambda type: type.is_collection, "look") if s.chance(0.7) else None
     items = place.read() if place else collections.any_list(s)
     names = [Variable(s.world.name("e"), part, shares=True) for part in items.type.parts]
+    if len(names) == 1 and names[0].type.kind not in ("tuple", "generic") and s.chance(0.3):
+        names.append(Variable(s.world.name("e"), INT))
     body = nested(s.loop(*names))
 
     def passes(m: Machine) -> list[Bindings]:
-        rows = items(m) if items.type.kind == "map" else [(item,) for item in items(m)]
-        return [{name.name: value for name, value in zip(names, row, strict=True)} for row in rows]
+        rows = items(m) if items.type.kind == "map" else [(item, index) for index, item in enumerate(items(m))]
+        return [{name.name: value for name, value in zip(names, row, strict=False)} for row in rows]
 
     return Stmt([f"for {', '.join(name.name for name in names)} in {items}", body], looping(passes, body))
 
@@ -122,7 +146,7 @@ def walk(s: Scope) -> Stmt:
 def counter(s: Scope) -> tuple[Variable, Expr]:
     """An index, and the bound that it runs to."""
     place = places.find(s, lambda type: type.kind in ("list", "array"), "look")
-    index = Variable(s.world.name("i"), INT)
+    index = Variable(s.world.name("i"), INT, is_pinned=True)
     index.counts = place.root if place else index
     if place and s.chance(0.6):
         return index, Expr(f"{place}.length()", INT, lambda m: len(place.load(m)))

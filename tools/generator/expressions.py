@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from . import calls, collections, literals, operators, places
+from . import calls, collections, literals, operators, places, tasks
 from .code import Expr, Scope
 from .machine import Machine, Return
-from .types import BOOL, INT, NONE, Type, Value, option_of, show
+from .types import BOOL, INT, Type
+from .values import Value, show
 
 Options = list[tuple[float, Callable[[Scope, Type], Expr | None]]]
 
@@ -20,7 +22,8 @@ def expected(s: Scope, type: Type) -> Expr:
 def converted(s: Scope, type: Type) -> Expr | None:
     """A value of another type that is assignable to this one."""
     if type.children and s.fuel >= 0:
-        return literals.new_object(s, type.children[0])
+        held = places.find(s, lambda other: type in other.supertypes()[1:], "copy") if s.chance(0.6) else None
+        return replace(held.read() if held else literals.new_object(s, s.pick(type.classes())), type=type)
     if type.kind == "option" and type.parts[0].kind != "option" and s.fuel >= 0:
         payload = of(s.smaller(), type.parts[0])
         return Expr(payload.text, type, lambda m: ("Some", payload(m)))
@@ -53,8 +56,9 @@ def options_for(type: Type) -> Options:
         "int": [(5, operators.arithmetic), (0.5, operators.negation), (1.5, operators.cast), (1, collections.length)],
         "float": [(4, operators.arithmetic), (2, operators.cast)],
         "bool": [(12, operators.comparison), (4, operators.logic), (2, operators.membership)],
-        "string": [(4, operators.arithmetic), (2, formatted)],
+        "string": [(4, operators.arithmetic), (2, formatted), (0.5, padded)],
         "list": [(1, collections.rearranged), (1.5, collections.mapped)],
+        "set": [(3, collections.combined)],
         "option": [(2, collections.lookup)],
     }
     general: Options = [
@@ -63,7 +67,8 @@ def options_for(type: Type) -> Options:
         (0.6, collections.removal),
         (0.3, collections.folded),
         (0.4, conditional),
-        (0.5, unwrapped),
+        (1.5, unwrapped),
+        (2, tasks.awaited),
         (0.3, part_of_temporary),
         (0.3, assignment),
     ]
@@ -95,20 +100,24 @@ def conditional(s: Scope, type: Type) -> Expr:
 
 
 def unwrapped(s: Scope, type: Type) -> Expr | None:
-    if type.kind == "option" or option_of(type) not in s.world.types:
+    """The payload of an option or a Result, through `?` if the function's result allows that."""
+    wrappers = [other for other in s.world.types if other.kind in ("option", "result") and other.parts[0] == type]
+    if type.kind == "option" or not wrappers:
         return None
-    option = of(s, option_of(type))
-    may_leave = s.result and s.result.kind == "option"
-    fallback = None if may_leave else of(s, type)
+    wrapped = of(s, s.pick(wrappers))
+    may_leave = s.result and (s.result.kind, s.result.parts[1:]) == (wrapped.type.kind, wrapped.type.parts[1:])
+    fallback, is_lazy = None if may_leave else of(s, type), wrapped.type.kind == "option"
 
     def run(m: Machine) -> Value:
-        if (value := option(m)) != NONE:
-            return value[1]
-        if not fallback:
-            raise Return(NONE)
-        return fallback(m)
+        value = wrapped(m)
+        is_present = value[0] in ("Some", "Ok")
+        if not fallback and not is_present:
+            raise Return(m.retain(value))
+        other = fallback(m) if fallback and not (is_lazy and is_present) else None
+        return value[1] if is_present else other
 
-    return Expr(f"({option} ?? {fallback})" if fallback else f"({option}?)", type, run)
+    text = f"({wrapped} ?? {fallback})" if is_lazy else f"{wrapped}.unwrap_or({fallback})"
+    return Expr(text if fallback else f"({wrapped}?)", type, run)
 
 
 def part_of_temporary(s: Scope, type: Type) -> Expr | None:
@@ -121,19 +130,24 @@ def part_of_temporary(s: Scope, type: Type) -> Expr | None:
     return Expr(f"{record}.{member}", type, lambda m: record.used(m)[index], is_place=record.is_place)
 
 
-def is_printable(type: Type) -> bool:
-    return not type.holds("fn")
-
-
 def text_of(holes: list[Expr]) -> Callable[[Machine], str]:
     return lambda m: " ".join(show(hole.type, hole.used(m)) for hole in holes)
 
 
 def formatted(s: Scope, type: Type) -> Expr | None:
     """Its holes cannot hold quotes, so they are places with no text in them."""
-    holes = [place.read() for _ in range(2) if (place := places.find(s, is_printable, "look"))]
+    holes = [place.read() for _ in range(2) if (place := places.find(s, lambda type: type.is_printable, "look"))]
     if not holes or any("'" in hole.text or '"' in hole.text for hole in holes):
         return None
     text = text_of(holes)
     holes_text = " ".join(f"{{{hole}}}" for hole in holes)
     return Expr(f"plain(f'{holes_text}')", type, lambda m: text(m).replace('"', "").replace("\\", ""))
+
+
+def padded(s: Scope, type: Type) -> Expr | None:
+    """A format specifier that means the same in Python."""
+    place = places.find(s, lambda type: type.kind == "int", "look")
+    if not place or "'" in place.text:
+        return None
+    specifier = s.pick([">6", "*<4", "+", "05", "+08", "_^7"])
+    return Expr(f"f'{{{place}:{specifier}}}'", type, lambda m: format(place.load(m), specifier))

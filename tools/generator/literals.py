@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from . import calls, expressions
-from .code import Expr, Scope, joined
-from .types import BOOL, FLOAT, INT, STRING, Type, Value, show
+from . import calls, expressions, tasks
+from .code import SAMPLE, Expr, Scope, joined
+from .types import BOOL, FLOATS, INT, STRING, Type
+from .values import Value, rounded, show
 
 WORDS = ["", "a", "b", "né", "a longer piece of text"]
 MIN_FUEL = -1
@@ -27,8 +28,14 @@ def integer(s: Scope, type: Type) -> Expr:
     return written if type == INT else Expr(f"({written} as {type})", type, lambda m: type.wrap(INT.wrap(number)))
 
 
+def real(s: Scope, type: Type) -> Expr:
+    number = s.pick([0.1, 1.0, -2.5, 300.75, 1e10, 1 / 3])
+    written = constant(FLOATS[0], number)
+    return written if type.size == 64 else Expr(f"({written} as {type})", type, lambda m: rounded(type, number))
+
+
 def needs_expected_type(type: Type) -> bool:
-    return type.kind in ("list", "array", "map", "tuple", "option")
+    return type.is_collection or type.kind in ("tuple", "option", "result")
 
 
 def parts_of(s: Scope, types: list[Type]) -> list[Expr]:
@@ -42,22 +49,28 @@ def of(s: Scope, type: Type) -> Expr:
         case "bool":
             return constant(BOOL, s.chance(0.5))
         case "float":
-            return constant(FLOAT, s.pick([0.1, 1.0, -2.5, 300.75, 1e10, 1 / 3]))
+            return real(s, type)
         case "string":
             return constant(STRING, s.pick(WORDS))
         case "fn":
             return calls.function_value(s, type) or calls.short_lambda(s, type)
         case "map":
             return map_literal(s, type)
-        case "option" | "enum":
+        case "set":
+            return set_literal(s, type)
+        case "future":
+            return tasks.literal(s, type)
+        case "generic":
+            return Expr(SAMPLE, type, lambda m: m.cell(SAMPLE).value)
+        case "option" | "result" | "enum":
             return variant(s, type)
         case "object":
-            made = new_object(s, s.pick([type, *type.children]) if s.fuel >= MIN_FUEL else type)
+            made = new_object(s, s.pick(type.classes()) if s.fuel >= MIN_FUEL else type.classes()[0])
             return made if made.type == type else Expr(f"same<{type}>({made})", type, made)
     count = type.size or (s.pick([0, 1, 2, 2, 3, 3]) if s.fuel > MIN_FUEL else s.between(0, int(s.fuel == MIN_FUEL)))
     parts = parts_of(s, type.parts * count if type.kind in ("list", "array") else type.parts)
-    form = {"tuple": "({})", "struct": f"{type}({{}})"}.get(type.kind, "[{}]")
-    return Expr(form.format(joined(parts)), type, lambda m: tuple(part(m) for part in parts))
+    text = f"[{joined(parts)}]" if type.is_collection else f"{type if type.kind == 'struct' else ''}({joined(parts)})"
+    return Expr(text, type, lambda m: tuple(part(m) for part in parts))
 
 
 def map_literal(s: Scope, type: Type) -> Expr:
@@ -67,16 +80,21 @@ def map_literal(s: Scope, type: Type) -> Expr:
     return Expr(f"{{{text}}}", type, lambda m: tuple((name(m), item(m)) for name, item in entries))
 
 
+def set_literal(s: Scope, type: Type) -> Expr:
+    parts = parts_of(s, type.parts * (s.between(0, 3) if s.fuel > MIN_FUEL else 0))
+    text = f"{{{joined(parts)}}}" if parts else f"Set<{type.parts[0]}>()"
+    return Expr(text, type, lambda m: tuple(dict.fromkeys([part(m) for part in parts])))
+
+
 def variant(s: Scope, type: Type) -> Expr:
     cases = list(type.cases)
     case = s.pick([*cases, *cases[1:] * 2]) if s.fuel > MIN_FUEL else cases[0]
     parts = parts_of(s, type.cases[case])
-    text = type.case_name(case) + (f"({joined(parts)})" if parts else "")
+    text = type.case_name(case, with_arguments=True) + (f"({joined(parts)})" if parts else "")
     return Expr(text, type, lambda m: (case, *(part(m) for part in parts)))
 
 
 def new_object(s: Scope, type: Type) -> Expr:
     """Its first field tells it from others, and never changes."""
-    s.world.names += 1
-    parts = [constant(INT, s.world.names), *parts_of(s, type.parts[1:])]
+    parts = [constant(INT, next(s.world.numbers)), *parts_of(s, type.parts[1:])]
     return Expr(f"{type}({joined(parts)})", type, lambda m: m.new(type, [part(m) for part in parts]), is_call=True)

@@ -6,12 +6,14 @@ that counts as a temporary. A run in which the answer would show is `Unspecified
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .types import Type, Value
+from .executor import Executor, Signal
+from .types import Type
+from .values import Value
 
 MAX_STEPS = 4000
 MAX_DEPTH = 12
@@ -71,12 +73,16 @@ class Closure:
     captures: tuple[Value, ...]
 
 
-def leaves(value: Value) -> Iterator[Value]:
-    if isinstance(value, tuple | Closure):
-        for part in value if isinstance(value, tuple) else value.captures:
-            yield from leaves(part)
-    else:
-        yield value
+def leaves(value: Value) -> list[Value]:
+    found, pending = [], [value]
+    while pending:
+        if isinstance(part := pending.pop(), tuple):
+            pending += reversed(part)
+        elif isinstance(part, Closure):
+            pending.append(part.captures)
+        else:
+            found.append(part)
+    return found
 
 
 def objects_in(value: Value) -> list[Object]:
@@ -141,6 +147,20 @@ class Path:
         return value
 
 
+@dataclass
+class Leaving:
+    """Runs its action at the end of a `with`, unless the run is rejected."""
+
+    action: Callable[[], None]
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, raised: BaseException | None, trace: object) -> None:
+        if raised is None or isinstance(raised, Jump):
+            self.action()
+
+
 class Machine:
     def __init__(self, drops: dict[Type, Callable[[Machine, Object], None]], drops_write: bool) -> None:
         self.drops = drops
@@ -154,6 +174,43 @@ class Machine:
         self.clock = 0  # Counts the events that could be told apart from a `drop` before or after them.
         self.steps = 0
         self.depth = 0
+        self.drops_running = 0
+        self.executor = Executor()
+        self.loose_of_tasks: list[list[Value]] = []
+
+    def run(self, blocks: list[Callable[[Machine], None]]) -> None:
+        def main() -> None:
+            for block in blocks:
+                block(self)
+
+        self.spawn(main)
+        if not self.executor.run() or (self.drops and any(self.can_drop(c.value) for c in self.globals.values())):
+            raise Unspecified  # A `drop` at the very end may find the variables gone.
+
+    def spawn(self, action: Callable[[], None]) -> None:
+        def begin() -> None:
+            self.frame, self.variables, self.loose, self.temporaries, self.depth = {}, [], [], [], 0
+            self.loose_of_tasks.append(self.loose)
+            action()
+            self.clock += 1
+
+        self.clock += 1
+        self.executor.spawn(begin)
+
+    def wait_in(self, queue: deque[Signal]) -> None:
+        if self.drops_running:
+            raise Unspecified
+        own = self.frame, self.variables, self.loose, self.temporaries, self.depth
+        self.clock += 1
+        self.executor.wait_in(queue)
+        self.frame, self.variables, self.loose, self.temporaries, self.depth = own
+
+    def is_settled(self) -> bool:
+        """False if some object may or may not have been dropped by now."""
+        return all(held.firm for loose in self.loose_of_tasks for held in loose)
+
+    def can_drop(self, value: Value) -> bool:
+        return any(held.type.may_drop for held in objects_in(value))
 
     def step(self) -> None:
         self.steps += 1
@@ -179,7 +236,9 @@ class Machine:
         return made
 
     def retain(self, value: Value) -> Value:
-        parts = list(leaves(value))
+        if isinstance(value, int):
+            return value
+        parts = leaves(value)
         if sum(len(part) // 4 + 1 if isinstance(part, str) else 1 for part in parts) > MAX_SIZE:
             raise Unspecified
         for part in parts:
@@ -210,11 +269,15 @@ class Machine:
             return
         is_late, printed = dead.orphaned_at != self.clock, len(self.output)
         dead.firm = 1 << 30
+        self.drops_running += 1
         for type in dead.type.lineage():
             if type in self.drops:
                 self.drops[type](self, dead)
+        self.drops_running -= 1
         for cell in dead.fields:
             self.release(cell.value)
+            for held in objects_in(cell.value) if is_late else []:
+                held.orphaned_at = dead.orphaned_at
         if is_late and printed != len(self.output):
             raise Unspecified
 
@@ -231,16 +294,7 @@ class Machine:
         self.temporaries.append(self.retain(value))
         return value
 
-    @contextmanager
-    def leaving(self, action: Callable[[], None]) -> Iterator[None]:
-        try:
-            yield
-        except Jump:
-            action()
-            raise
-        action()
-
-    def statement(self) -> AbstractContextManager[None]:
+    def statement(self) -> Leaving:
         loose, temporaries = len(self.loose), len(self.temporaries)
 
         def end() -> None:
@@ -251,16 +305,16 @@ class Machine:
                 held.loose -= 1
                 self.destroy_if_dead(held)
 
-        return self.leaving(end)
+        return Leaving(end)
 
-    def scope(self) -> AbstractContextManager[None]:
+    def scope(self) -> Leaving:
         count = len(self.variables)
 
         def end() -> None:
             while len(self.variables) > count:
                 self.release(self.variables.pop().value)
 
-        return self.leaving(end)
+        return Leaving(end)
 
     def declare(self, name: str, value: Value) -> Cell:
         self.frame[name] = Cell(self.retain(value))
@@ -281,7 +335,7 @@ class Machine:
             if self.drops and self.reaches(gained, cell.owner):
                 raise Unspecified  # A cycle's objects are dropped at no set time.
         cell.value = with_part(cell.value, steps, value)
-        if sum(1 for _ in leaves(cell.value)) > MAX_SIZE:
+        if len(leaves(cell.value)) > MAX_SIZE:
             raise Unspecified
         self.retain(gained)
         self.release(lost)

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from . import expressions, literals, places
 from .code import Expr, Scope
 from .machine import Panic, Unspecified
-from .types import BOOL, FLOAT, INT, STRING, Type, Value
+from .types import BOOL, INT, STRING, Type
+from .values import Value, contents, rounded
 
 Operation = Callable[[Value, Value], Value]
 
@@ -38,6 +39,7 @@ EXACT: dict[str, Operation] = {
     "<<": lambda a, b: a << shift_count(b),
     ">>": lambda a, b: a >> shift_count(b),
 }
+REAL: dict[str, Operation] = {sign: EXACT[sign] for sign in "+-*"} | {"/": lambda a, b: a / b if b else math.inf}
 COMPARISONS: dict[str, Operation] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -48,8 +50,8 @@ COMPARISONS: dict[str, Operation] = {
 }
 
 
-def finite(number: float) -> float:
-    if not math.isfinite(number):
+def finite(type: Type, exact: float) -> float:
+    if not math.isfinite(number := rounded(type, exact)):
         raise Unspecified
     return number
 
@@ -60,9 +62,11 @@ def any_integer(s: Scope, max_bits: int = 128) -> Type:
 
 def right_side(s: Scope, type: Type) -> tuple[str, Expr, Operation]:
     """An operator and its right operand, for a left one of the given type."""
-    if type.kind != "int":
-        sign = "+" if type == STRING else s.pick("+-*")
-        return sign, expressions.of(s, type), EXACT[sign] if type == STRING else lambda a, b: finite(EXACT[sign](a, b))
+    if type == STRING:
+        return "+", expressions.of(s, type), operator.add
+    if type.kind == "float":
+        sign = s.pick(list(REAL))
+        return sign, expressions.of(s, type), lambda a, b: finite(type, REAL[sign](a, b))
     sign = s.pick([*EXACT, "+", "+", "-", "*"])
     if sign in ("<<", ">>") and s.chance(0.8):
         right = literals.constant(INT, s.pick([0, 1, 3, type.size - 1, type.size, 70]))
@@ -87,11 +91,12 @@ def negation(s: Scope, type: Type) -> Expr:
 
 
 def cast(s: Scope, type: Type) -> Expr:
-    operand = expressions.of(s, FLOAT if FLOAT in s.world.types and s.chance(0.3) else any_integer(s))
+    reals = [other for other in s.world.types if other.kind == "float"]
+    operand = expressions.of(s, s.pick(reals) if reals and s.chance(0.3) else any_integer(s))
 
     def convert(number: Value) -> Value:
-        if type == FLOAT:
-            return float(number)
+        if type.kind == "float":
+            return finite(type, number)
         if isinstance(number, int):
             return type.wrap(number)
         low = min(type.wrap(1 << (type.size - 1)), 0)
@@ -102,11 +107,13 @@ def cast(s: Scope, type: Type) -> Expr:
 
 def comparison(s: Scope, _: Type) -> Expr:
     type = any_integer(s) if s.chance(0.5) else s.any_type()
-    if type.holds("fn", "map") or type.has_drop:
+    if not type.has_equality:
         type = INT
     sign = s.pick(list(COMPARISONS) if type.kind in ("int", "float", "string", "bool") else ["==", "!="])
     left, right = expressions.of(s, type), expressions.of(s, any_integer(s) if type.kind == "int" else type)
-    return Expr(f"({left} {sign} {right})", BOOL, lambda m: COMPARISONS[sign](left(m), right(m)))
+    return Expr(
+        f"({left} {sign} {right})", BOOL, lambda m: COMPARISONS[sign](contents(type, left(m)), contents(type, right(m)))
+    )
 
 
 def logic(s: Scope, _: Type) -> Expr:
@@ -121,10 +128,7 @@ def logic(s: Scope, _: Type) -> Expr:
 
 
 def membership(s: Scope, _: Type) -> Expr | None:
-    def is_searchable(type: Type) -> bool:
-        return type.kind in ("list", "array", "map") and not type.parts[0].holds("fn", "map", "object")
-
-    place = places.find(s, is_searchable, "look")
+    place = places.find(s, lambda type: type.is_collection and type.parts[0].is_key, "look")
     if not place:
         return None
     item, items = expressions.of(s, place.type.parts[0]), place.read()

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from . import expressions, literals
 from .code import Action, Expr, Scope, Variable, joined, silently
 from .machine import Machine
-from .types import BOOL, STRING, Type, Value
+from .types import BOOL, STRING, Type
+from .values import Value
 
 Bindings = dict[str, Value]
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import expressions, literals
 from .code import Expr, Scope, Variable
 from .machine import Key, Machine, Panic, Path, Unspecified, part_of
-from .types import INT, Type, Value
-
-Route = list[tuple[Type, int]]  # Each step's container, and which of its parts the step takes.
-MAX_STEPS = 3
+from .types import INT, Route, Type
+from .values import Value
 
 
 @dataclass
@@ -60,13 +58,6 @@ def route_taken(path: Path) -> object:
     return path.locate()[0]
 
 
-def routes(type: Type, route: Route) -> Iterator[tuple[Type, Route]]:
-    yield type, route
-    if len(route) < MAX_STEPS and type.kind in ("list", "array", "map", "tuple", "struct", "object"):
-        for index in [1] if type.kind == "map" else range(len(type.parts)):
-            yield from routes(type.parts[index], [*route, (type, index)])
-
-
 def allows(variable: Variable, route: Route, use: str) -> bool:
     match use:
         case "assign":
@@ -82,18 +73,20 @@ def allows(variable: Variable, route: Route, use: str) -> bool:
 def find(s: Scope, wanted: Callable[[Type], bool], use: str, other_than: list[Variable] | None = None) -> Place | None:
     """`use` is "look", "copy", "mutate" or "assign"."""
     found = [
-        (variable, type, route)
+        (variable, route)
         for variable in s.visible()
-        if all(variable.name != other.name for other in other_than or [])
-        for type, route in routes(variable.type, [])
-        if wanted(type) and allows(variable, route, use)
+        if not other_than or variable not in other_than
+        for type, routes in variable.type.routes.items()
+        if wanted(type)
+        for route in routes
+        if allows(variable, route, use)
     ]
     if not found:
         return None
     counted = [variable.counts for variable in s.variables if variable.counts]
-    favoured = [choice for choice in found if choice[0] in [*counted, *s.recent, *s.variables[-2:]]]
-    variable, _, route = s.pick(favoured if favoured and s.chance(0.6) else found)
-    return follow(s, variable, route)
+    favourites = {*counted, *s.recent, *s.variables[-2:]}
+    favoured = [choice for choice in found if choice[0] in favourites]
+    return follow(s, *s.pick(favoured if favoured and s.chance(0.6) else found))
 
 
 def follow(s: Scope, variable: Variable, route: Route) -> Place:

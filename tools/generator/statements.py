@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from . import calls, collections, control, expressions, literals, operators, patterns, places
-from .code import Action, Block, Expr, Scope, Stmt, Variable
+from . import calls, collections, control, expressions, literals, operators, patterns, places, tasks
+from .code import SAMPLE, SHADOW_MARK, Action, Block, Expr, Scope, Stmt, Variable
 from .machine import Machine, Return
-from .types import VOID, Type, Value, list_of, option_of
+from .types import VOID, Type, list_of, option_of
+from .values import Value
 
 MAX_DEPTH = 3
+
+
+def options() -> list[tuple[float, Callable[[Scope], Stmt | None]]]:
+    declaring = [(5, declaration), (3, alias), (1.5, shadowing), (6, propagation)]
+    changing = [(5, assignment), (2, update), (4, mutation), (2, move)]
+    return [*declaring, *changing, (4, call), (4, output), (5, tasks.statement)]
 
 
 def block(s: Scope, count: int) -> Block:
     """Declares its variables in `s`."""
     made = Block()
     for _ in range(count):
-        simple = [(5, declaration), (5, assignment), (2, update), (4, mutation), (4, call), (4, output), (2, move)]
         made.statements += snapshot(s) if s.chance(0.06) else []
-        statement = s.first([*simple, (3, alias), *(control.options() if s.depth < MAX_DEPTH else [])])
+        made.statements += handover(s) if s.chance(0.03) else []
+        statement = s.first(options() + (control.options() if s.depth < MAX_DEPTH else []))
         made.statements += [statement] if statement else []
     return made
 
@@ -36,7 +44,8 @@ def evaluated(expr: Expr | None) -> Stmt | None:
 
 def plainest(s: Scope, type: Type) -> Expr:
     """Needs no variable or function, and cannot fail."""
-    return literals.of(Scope(replace(s.world, functions=[]), [], fuel=-1), type)
+    sample = [variable for variable in s.variables if variable.name == SAMPLE]
+    return literals.of(Scope(replace(s.world, functions=[]), sample, fuel=-1), type)
 
 
 def value_lines(s: Scope, type: Type) -> tuple[str, list[str | Block], Action]:
@@ -57,7 +66,11 @@ def value_lines(s: Scope, type: Type) -> tuple[str, list[str | Block], Action]:
 
 
 def binding(s: Scope, type: Type, text: str, rest: list[str | Block], value: Action) -> Stmt:
-    variable = Variable(s.world.name("v"), type, "var" if s.chance(0.75) else "let")
+    return introducing(s, Variable(s.world.name("v"), type, "var" if s.chance(0.75) else "let"), text, rest, value)
+
+
+def introducing(s: Scope, variable: Variable, text: str, rest: list[str | Block], value: Action) -> Stmt:
+    type = variable.type
     head, plain = f"{variable.access} {variable.name} {type} = ", plainest(s, type)
     s.variables.append(variable)
     stand_in = Stmt([f"{head}{plain}"], lambda m: m.declare(variable.name, plain(m)))
@@ -67,6 +80,28 @@ def binding(s: Scope, type: Type, text: str, rest: list[str | Block], value: Act
 def declaration(s: Scope, type: Type | None = None) -> Stmt:
     type = type or s.any_type()
     return binding(s, type, *value_lines(s, type))
+
+
+def propagation(s: Scope) -> Stmt | None:
+    """Likely to hold a `?`."""
+    if not s.result or s.result.kind not in ("option", "result"):
+        return None
+    value = expressions.unwrapped(s, s.result.parts[0])
+    return binding(s, value.type, value.text, [], value) if value else None
+
+
+def shadowing(s: Scope) -> Stmt | None:
+    """Any variable of an outer block can be hidden, and by a `let` also a `let` of this one."""
+    open_to_it = [at for at, v in enumerate(s.variables) if not v.is_pinned and (at < s.first_own or v.access != "var")]
+    if not (open_to_it := [at for at in open_to_it if not s.variables[at].is_gone]):
+        return None
+    hidden = s.variables[at := s.pick(open_to_it)]
+    s.recent[:] = [hidden]
+    type = hidden.type if s.chance(0.7) else s.any_type()
+    value = value_lines(s, type)
+    s.variables[at] = replace(hidden, is_gone=True)
+    name = s.world.name(hidden.name.partition(SHADOW_MARK)[0] + SHADOW_MARK)
+    return introducing(s, Variable(name, type, "var" if at < s.first_own and s.chance(0.7) else "let"), *value)
 
 
 def returning(text: str, rest: list[str | Block], value: Action) -> Stmt:
@@ -91,6 +126,11 @@ def result(s: Scope) -> Stmt:
 
 def storing(place: places.Place, text: str, rest: list[str | Block], value: Action) -> Stmt:
     return Stmt([f"{place} = {text}", *rest], lambda m: place.assign(m, value(m)))
+
+
+def refill(s: Scope, variable: Variable) -> Stmt:
+    value = literals.of(s, variable.type)
+    return storing(places.follow(s, variable, []), value.text, [], value)
 
 
 def assignment(s: Scope) -> Stmt | None:
@@ -127,7 +167,7 @@ def snapshot(s: Scope) -> list[Stmt]:
     source = place if place.root.type.is_resource or s.chance(0.6) else places.follow(s, place.root, [])
     made = [write(), binding(s, source.type, source.text, [], source.read()), write()]
     copy = places.follow(s, s.variables[-1], [])
-    return [*made, printing([copy.read()] if expressions.is_printable(copy.type) else [])]
+    return [*made, printing([copy.read()] if copy.type.is_printable else [])]
 
 
 def update(s: Scope) -> Stmt | None:
@@ -158,21 +198,22 @@ def printing(holes: list[Expr]) -> Stmt:
 
 
 def output(s: Scope) -> Stmt:
-    found = (places.find(s, expressions.is_printable, "look") for _ in range(s.between(1, 2)))
+    found = (places.find(s, lambda type: type.is_printable, "look") for _ in range(s.between(1, 2)))
     holes = [place.read() for place in found if place]
-    if s.chance(0.3) and expressions.is_printable(type := s.any_type()):
+    if s.chance(0.3) and (type := s.any_type()).is_printable:
         holes.append(expressions.of(s, type))
     return printing([hole for hole in holes if '"' not in hole.text])
 
 
 def take(s: Scope, type: Type | None = None) -> Expr | None:
-    """Moves a resource out of its variable, which is not mentioned again."""
-    owners = [v for v in s.variables[s.first_movable :] if v.type.is_resource and not v.shares and not v.is_moved]
+    owners = [v for v in s.variables[s.first_movable :] if v.type.is_resource and not v.shares and not v.is_gone]
     owners = [variable for variable in owners if type in (None, variable.type)]
-    if not owners:
-        return None
-    variable = s.pick(owners)
-    variable.is_moved = True
+    return taken(s.pick(owners)) if owners else None
+
+
+def taken(variable: Variable) -> Expr:
+    """Moves a resource out of its variable, which is not mentioned again."""
+    variable.is_gone = True
 
     def run(m: Machine) -> Value:
         cell = m.cell(variable.name)
@@ -183,10 +224,27 @@ def take(s: Scope, type: Type | None = None) -> Expr | None:
     return Expr(variable.name, variable.type, run)
 
 
+def handover(s: Scope) -> list[Stmt]:
+    """Reads a part of a new resource, and gives the resource away. The part must not keep it alive."""
+    resources = [type for type in s.world.types if type.is_resource]
+    if not resources:
+        return []
+    made, owner = [declaration(s, s.pick(resources))], s.variables[-1]
+    part = places.extend(s, places.follow(s, owner, []), s.between(0, len(owner.type.parts) - 1))
+    made.append(binding(s, part.type, part.text, [], part.read()))
+    moved = taken(owner)
+    inner = s.inner()
+    given = giving(inner, moved)
+    then = Block([*([given] if given else []), output(inner)])
+    return [*made, Stmt(["if true", then], then), output(s)]
+
+
 def move(s: Scope) -> Stmt | None:
     moved = take(s) if s.chance(0.5) else None
-    if not moved:
-        return None
+    return giving(s, moved) if moved else None
+
+
+def giving(s: Scope, moved: Expr) -> Stmt | None:
     type = moved.type
     takers = [function for function in s.world.functions if any(p.type == type for p in function.parameters)]
     if takers and s.chance(0.7):

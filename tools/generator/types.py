@@ -1,18 +1,14 @@
-"""Miri's types, and how their values print.
-
-In the model a tuple, struct, Array or List is a Python tuple, a Map is a tuple of pairs, and an enum or option is a
-tuple that starts with the name of its case. Only objects can change.
-"""
+"""Miri's types."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Any
+from functools import cached_property
 
-Value = Any
-NONE = ("None",)
+Route = list[tuple["Type", int]]  # Each step's container, and which of its parts the step takes.
+MAX_STEPS = 3
+OPAQUE = frozenset(["fn", "future", "generic"])  # These have no text or equality, and may hold anything.
 
 
 @dataclass(eq=False)
@@ -21,10 +17,12 @@ class Type:
     name: str
     parts: list[Type] = field(default_factory=list)  # Elements or fields; a function's parameters, then its result.
     cases: dict[str, list[Type]] = field(default_factory=dict)
-    size: int = 0  # An integer's bits, an Array's length, or how many fields an object prints.
+    size: int = 0  # A number's bits, an Array's length, or how many fields an object prints.
+    keyword: str = ""  # What declares it, if the case does. An object's is "class", "trait" or "struct".
     has_drop: bool = False
     parent: Type | None = None
-    children: list[Type] = field(default_factory=list)
+    traits: list[Type] = field(default_factory=list)
+    children: list[Type] = field(default_factory=list)  # What extends or implements it.
 
     def __str__(self) -> str:
         return self.name
@@ -45,34 +43,79 @@ class Type:
                     seen.add(part)
                     pending.append(part)
 
-    def holds(self, *kinds: str) -> bool:
-        return any(type.kind in kinds for type in self.reaches())
+    # What is cached must not be asked while the type is being declared.
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return frozenset(type.kind for type in self.reaches())
 
-    @property
+    @cached_property
     def may_drop(self) -> bool:
-        return any(type.has_drop or type.kind == "fn" for type in self.reaches())
+        return any(type.has_drop or type.kind in OPAQUE for type in self.reaches())
 
-    @property
+    @cached_property
+    def has_equality(self) -> bool:
+        return not any(type.kind in OPAQUE or (type.keyword == "struct" and type.has_drop) for type in self.reaches())
+
+    @cached_property
     def is_resource(self) -> bool:
         if self.kind not in ("struct", "object"):
             return False
         return any(type.has_drop for type in self.lineage()) or any(part.is_resource for part in self.parts)
 
+    @cached_property
+    def routes(self) -> dict[Type, list[Route]]:
+        """The ways to each of its parts, itself included."""
+        found: dict[Type, list[Route]] = {}
+
+        def visit(type: Type, route: Route) -> None:
+            found.setdefault(type, []).append(route)
+            if len(route) < MAX_STEPS and type.kind in ("list", "array", "map", "tuple", "struct", "object"):
+                for index in [1] if type.kind == "map" else range(len(type.parts)):
+                    visit(type.parts[index], [*route, (type, index)])
+
+        visit(self, [])
+        return found
+
+    @property
+    def is_printable(self) -> bool:
+        return not self.kinds & OPAQUE
+
+    @property
+    def is_key(self) -> bool:
+        return self.has_equality and self.kind != "option" and not self.kinds & {"float", "map", "set"}
+
+    @property
+    def is_collection(self) -> bool:
+        return self.kind in ("list", "array", "map", "set")
+
     def lineage(self) -> list[Type]:
         return [self, *(self.parent.lineage() if self.parent else [])]
+
+    def supertypes(self) -> list[Type]:
+        """In the order in which a method is looked for."""
+        return [*self.lineage(), *(trait for type in self.lineage() for trait in type.traits)]
+
+    def classes(self) -> list[Type]:
+        """What an object of this type may really be."""
+        return [self] * (self.keyword != "trait") + [found for child in self.children for found in child.classes()]
 
     def wrap(self, number: int) -> int:
         number &= (1 << self.size) - 1
         return number - (1 << self.size) if self.name[0] == "i" and number >> (self.size - 1) else number
 
-    def case_name(self, case: str) -> str:
-        return case if self.kind == "option" else f"{self}.{case}"
+    @property
+    def bare_name(self) -> str:
+        return self.name.partition("<")[0]
+
+    def case_name(self, case: str, with_arguments: bool = False) -> str:
+        return f"{self if with_arguments else self.bare_name}.{case}" if self.kind == "enum" else case
 
 
 INT = Type("int", "int", size=64)
 INTEGERS = [INT, *(Type("int", f"{sign}{bits}", size=bits) for sign in "iu" for bits in (8, 16, 32, 64))]
 WIDE_INTEGERS = [Type("int", name, size=128) for name in ("i128", "u128")]
-BOOL, FLOAT, STRING, VOID = Type("bool", "bool"), Type("float", "float"), Type("string", "String"), Type("void", "")
+FLOATS = [Type("float", "float", size=64), Type("float", "f32", size=32)]
+BOOL, STRING, VOID = Type("bool", "bool"), Type("string", "String"), Type("void", "")
 
 
 def list_of(item: Type) -> Type:
@@ -87,8 +130,20 @@ def map_of(key: Type, item: Type) -> Type:
     return Type("map", f"{{{key}: {item}}}", [key, item])
 
 
+def set_of(item: Type) -> Type:
+    return Type("set", f"{{{item}}}", [item])
+
+
 def option_of(item: Type) -> Type:
     return Type("option", f"Option<{item}>", [item], {"None": [], "Some": [item]})
+
+
+def result_of(item: Type, error: Type) -> Type:
+    return Type("result", f"Result<{item}, {error}>", [item, error], {"Err": [error], "Ok": [item]})
+
+
+def future_of(item: Type) -> Type:
+    return Type("future", f"Future<{item}>", [item])
 
 
 def tuple_of(parts: list[Type]) -> Type:
@@ -99,29 +154,16 @@ def function_of(parameters: list[Type], result: Type) -> Type:
     return Type("fn", f"fn({', '.join(map(str, parameters))}) {result}", [*parameters, result])
 
 
-def show(type: Type, value: Value, is_nested: bool = False) -> str:
-    def each(types: list[Type], values: Value) -> list[str]:
-        return [show(part, item, True) for part, item in zip(types, values, strict=False)]
+# These three are in support.mi.
+def pair_of(first: Type, second: Type) -> Type:
+    return Type("struct", f"Pair<{first}, {second}>", [first, second])
 
-    match type.kind:
-        case "bool":
-            return "true" if value else "false"
-        case "float":
-            return f"{Decimal(value):f}.0" if value.is_integer() else f"{Decimal(repr(value)):f}"
-        case "string":
-            return f'"{value}"' if is_nested else str(value)
-        case "list" | "array":
-            return f"[{', '.join(each(type.parts * len(value), value))}]"
-        case "map":
-            return f"{{{', '.join(': '.join(each(type.parts, entry)) for entry in value)}}}"
-        case "tuple":
-            return f"({', '.join(each(type.parts, value))})"
-        case "struct":
-            return f"{type}({', '.join(f'f{i}: {text}' for i, text in enumerate(each(type.parts, value)))})"
-        case "option" | "enum":
-            payload = f"({', '.join(each(type.cases[value[0]], value[1:]))})" if value[1:] else ""
-            return type.case_name(value[0]) + payload
-        case "object":
-            fields = zip(type.parts[: type.size], value.fields, strict=False)
-            return f"<{' '.join(show(part, cell.value) for part, cell in fields)}>"
-    return str(value)
+
+def box_of(item: Type) -> Type:
+    return Type("object", f"Box<{item}>", [INT, item], size=1)
+
+
+def chain_of(item: Type) -> Type:
+    chain = Type("enum", f"Chain<{item}>")
+    chain.cases = {"A": [], "B": [item, chain]}
+    return chain
