@@ -13,7 +13,12 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 namespace {
 
+using mic::driver::PipelineOptions;
 using Pieces = std::vector<std::string_view>;
+
+// Checking begins by reading the prelude, which takes far longer than parsing the input. So of the inputs with syntax
+// errors, only one in this many goes on to the checker.
+constexpr size_t kBrokenPerCheck = 16;
 
 std::string_view text_of(const uint8_t* data, size_t size) { return {reinterpret_cast<const char*>(data), size}; }
 
@@ -49,6 +54,15 @@ size_t transplant(std::string_view text, std::string_view donor, uint8_t* out, s
   return changed.copy(reinterpret_cast<char*>(out), max_size);
 }
 
+// Tells whether it has no errors.
+bool compile(std::string_view text, PipelineOptions::Stop stop) {
+  mic::driver::Compilation compilation;
+  PipelineOptions options{.stop = stop};
+  options.backend.verify = true;
+  mic::driver::run_pipeline(compilation, "main.mi", std::string(text), options);
+  return !compilation.diagnostics.has_errors();
+}
+
 }  // namespace
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
@@ -62,11 +76,10 @@ extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* data, size_t size, co
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  mic::driver::Compilation compilation;
-  mic::driver::PipelineOptions options;
-  options.backend.verify = true;
+  const std::string_view text = text_of(data, size);
   try {
-    mic::driver::run_pipeline(compilation, "main.mi", std::string(text_of(data, size)), options);
+    if (compile(text, PipelineOptions::Stop::kSyntax) || std::hash<std::string_view>()(text) % kBrokenPerCheck == 0)
+      compile(text, PipelineOptions::Stop::kBackend);
   } catch (const mic::InternalError& bug) {
     std::fprintf(stderr, "internal error: %s\n", bug.message.c_str());
     std::abort();
