@@ -11,7 +11,7 @@ using Kind = Piece::Kind;
 
 bool is_word(std::string_view token) { return !token.empty() && is_word_letter(token[0]); }
 bool is_any_of(std::string_view token, std::string_view marks) {
-  return token.size() == 1 && marks.find(token[0]) != std::string_view::npos;
+  return token.size() == 1 && std::ranges::count(marks, token[0]) != 0;
 }
 
 // As `MI_WATCHED` and `__attribute__` are.
@@ -21,13 +21,15 @@ class Reader {
  public:
   explicit Reader(std::string_view code) : code_(code) {}
 
-  std::vector<Definition> read() {
-    std::vector<Definition> definitions;
+  void read(Callback<void(const Definition&)> visit) {
+    Definition definition;
     for (size_t start = 0; skip_space(); start = at_) {
-      if (open_conditions_ == 0) definitions.push_back({since(start)});
-      definitions.back().pieces.push_back(code_[at_] == '#' ? directive() : declaration());
+      if (definition.pieces.empty()) definition.lead = since(start);
+      definition.pieces.push_back(code_[at_] == '#' ? directive() : declaration());
+      if (open_conditions_ != 0) continue;
+      visit(definition);
+      definition.pieces.clear();
     }
-    return definitions;
   }
 
  private:
@@ -36,8 +38,13 @@ class Reader {
   // Says whether anything is left.
   bool skip_space() {
     while (at_ < code_.size()) {
-      if (code_[at_] != ' ' && code_[at_] != '\n' && !code_.substr(at_).starts_with("/*")) return true;
-      at_ = token_end(code_, at_);
+      if (code_[at_] == ' ' || code_[at_] == '\n') {
+        at_++;
+      } else if (code_[at_] == '/' && code_.substr(at_).starts_with("/*")) {
+        at_ = token_end(code_, at_);
+      } else {
+        return true;
+      }
     }
     return false;
   }
@@ -63,7 +70,7 @@ class Reader {
   }
 
   // From just inside a bracket to just past its partner. Adds the constants of any enum within to `names`.
-  void skip_group(std::vector<std::string_view>* names = nullptr, bool is_enum = false) {
+  void skip_group(Piece::Names* names = nullptr, bool is_enum = false) {
     bool may_be_constant = is_enum;
     bool follows_enum = false;
     for (std::string_view token = next(); !token.empty() && !is_any_of(token, ")]}"); token = next()) {
@@ -74,10 +81,20 @@ class Reader {
     }
   }
 
-  void skip_to_semicolon() {
-    for (std::string_view token = next(); !token.empty() && token != ";"; token = next()) {
-      if (is_any_of(token, "([{")) skip_group();
+  // To just past the first `mark` that is outside all brackets which open from here on.
+  void skip_past(char mark) {
+    for (int depth = 0; at_ < code_.size();) {
+      const char letter = code_[at_];
+      at_ = letter == '"' || letter == '\'' || letter == '/' ? token_end(code_, at_) : at_ + 1;
+      if (letter == mark && depth == 0) return;
+      depth += letter == '{' || letter == '(' ? 1 : letter == '}' || letter == ')' ? -1 : 0;
     }
+  }
+
+  // A body of several lines ends at the first that is not indented.
+  void skip_body() {
+    if (code_[at_] == '\n') at_ = code_.find("\n}", at_);
+    skip_past('}');
   }
 
   Piece declaration() {
@@ -92,7 +109,7 @@ class Reader {
       if (token == "=" || (token == "{" && piece.kind == Kind::kPrototype)) {
         piece.head.remove_suffix(1);
         piece.kind = token == "=" ? Kind::kVariable : Kind::kFunction;
-        token == "=" ? skip_to_semicolon() : skip_group();
+        token == "=" ? skip_past(';') : skip_body();
         break;
       }
       if (token == "(" && peek() == "*" && piece.kind == Kind::kOther) {
@@ -100,11 +117,14 @@ class Reader {
         piece.names.push_back(next());
         piece.kind = Kind::kVariable;
       }
-      if (is_any_of(token, "([{")) skip_group(&piece.names, is_enum && token == "{");
+      if (token == "(") skip_past(')');
+      if (is_any_of(token, "[{")) skip_group(&piece.names, is_enum && token == "{");
       if (is_word(token) && !is_attribute(token)) add_if_declared(token, piece);
       piece.head = since(start);
     }
     if (!has_storage) piece.kind = Kind::kOther;
+    if (const size_t after = code_.find_first_not_of(' ', at_); after < code_.size() && code_[after] == '/')
+      at_ = token_end(code_, after);
     piece.text = since(start);
     return piece;
   }
@@ -129,6 +149,6 @@ class Reader {
 
 }  // namespace
 
-std::vector<Definition> outline(std::string_view code) { return Reader(code).read(); }
+void outline(std::string_view code, Callback<void(const Definition&)> visit) { Reader(code).read(visit); }
 
 }  // namespace mic::emit

@@ -42,13 +42,6 @@ size_t token_end(std::string_view code, size_t start) {
   return std::min(at, code.size());
 }
 
-void for_each_word(std::string_view code, Callback<void(std::string_view, size_t)> visit) {
-  for (size_t start = 0, end = 0; start < code.size(); start = end) {
-    end = code[start] == ' ' ? start + 1 : token_end(code, start);
-    if (is_word_letter(code[start])) visit(code.substr(start, end - start), start);
-  }
-}
-
 std::string rename_words(std::string_view code, Callback<std::string(std::string_view)> rename) {
   std::string text;
   size_t copied = 0;

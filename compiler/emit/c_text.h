@@ -1,6 +1,8 @@
 // Passes over finished C text, which treat generated code and the runtime alike.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,13 +12,38 @@
 namespace mic::emit {
 
 std::string_view take_line(std::string_view& text);
-inline bool is_word_letter(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
-}
+
+enum class Letter : uint8_t { kOther, kWord, kOpening };  // kOpening may start a literal or a comment.
+inline constexpr auto kLetters = [] {
+  std::array<Letter, 256> all{};
+  for (size_t code = 0; code < all.size(); code++) {
+    if (code == '_' || (code >= '0' && code <= '9') || ((code | 0x20U) >= 'a' && (code | 0x20U) <= 'z'))
+      all[code] = Letter::kWord;
+  }
+  all['"'] = all['\''] = all['/'] = Letter::kOpening;
+  return all;
+}();
+inline Letter kind_of(char letter) { return kLetters[static_cast<uint8_t>(letter)]; }
+inline bool is_word_letter(char letter) { return kind_of(letter) == Letter::kWord; }
+
 // Just after the word, literal, comment or single mark that starts at `start`.
 size_t token_end(std::string_view code, size_t start);
+
 // Each identifier outside comments and literals, with where it starts.
-void for_each_word(std::string_view code, Callback<void(std::string_view, size_t)> visit);
+template <class Visit>
+void for_each_word(std::string_view code, const Visit& visit) {
+  for (size_t at = 0; at < code.size();) {
+    const size_t start = at++;
+    if (kind_of(code[start]) == Letter::kOther) continue;
+    if (is_word_letter(code[start])) {
+      while (at < code.size() && is_word_letter(code[at])) at++;
+      visit(std::string_view(&code[start], at - start), start);
+    } else {
+      at = token_end(code, start);
+    }
+  }
+}
+
 // `rename` gives a word's new spelling, or nothing to keep it.
 std::string rename_words(std::string_view code, Callback<std::string(std::string_view)> rename);
 

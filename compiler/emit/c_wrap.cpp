@@ -56,9 +56,12 @@ size_t best_break(std::string_view line, size_t room) {
   for (size_t at = 0; at + 1 < line.size() && at < room + (line[at] == ' ' ? 1 : 0); at++) {
     if (line[at] == '"' || line[at] == '\'') at = literal_end(line, at) - 1;
     depth += line[at] == '(' || line[at] == '{' ? 1 : line[at] == ')' || line[at] == '}' ? -1 : 0;
+    if (line[at] != ' ' && line[at] != '(') continue;
     const std::string_view before = line.substr(0, at + 1);
-    const auto* mark = std::ranges::find_if(kMarks, [&](const Mark& one) { return before.ends_with(one.text); });
-    if (mark == kMarks.end()) continue;
+    const bool follows_word = line[at] == ' ' && at > 0 && is_word_letter(line[at - 1]);
+    const auto* mark = follows_word
+                           ? &kMarks.back()
+                           : std::ranges::find_if(kMarks, [&](const Mark& one) { return before.ends_with(one.text); });
     // A break that leaves most of the line empty is a last resort.
     const int cost = 4 * depth + mark->cost + (at < room / 3 ? 10 : 0);
     if (best == 0 || cost <= best_cost) {
@@ -90,7 +93,7 @@ class Wrapper {
  public:
   std::string wrap(std::string_view code) {
     text_.reserve(code.size() + code.size() / 8);
-    while (!code.empty()) {
+    for (copy_short_lines(code); !code.empty(); copy_short_lines(code)) {
       const size_t indent = std::min(code.find_first_not_of(' '), code.size());
       if (code.substr(indent).starts_with("/*")) {
         const size_t end = std::min(code.find('\n', code.find("*/")), code.size() - 1) + 1;
@@ -106,6 +109,17 @@ class Wrapper {
   }
 
  private:
+  // Stops at a long line, or at a comment that may have one.
+  void copy_short_lines(std::string_view& code) {
+    size_t end = 0;
+    for (size_t next = 0; (next = code.find('\n', end)) != kNone && next - end <= kColumns; end = next + 1) {
+      const std::string_view line = code.substr(end, next - end);
+      if (line.find("/*") != kNone && !line.ends_with("*/")) break;
+    }
+    text_ += code.substr(0, end);
+    code.remove_prefix(end);
+  }
+
   void put(std::string_view line, size_t indent, std::string_view ending = "") {
     text_.append(indent, ' ').append(line).append(ending) += '\n';
   }

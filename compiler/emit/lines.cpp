@@ -7,13 +7,15 @@
 namespace mic::emit {
 namespace {
 
-constexpr std::string_view kDullWords = " let var if else return self for in while match not f fn println print out ";
+constexpr auto kDullWords =
+    std::to_array<std::string_view>({"let", "var", "if", "else", "return", "self", "for", "in", "while", "match", "not",
+                                     "f", "fn", "println", "print", "out"});
 
 // A word that tells the line from its neighbours, and that edits elsewhere leave alone.
 std::string_view telling_word(std::string_view line) {
   std::string_view found;
   for_each_word(line, [&](std::string_view word, size_t) {
-    if (found.empty() && kDullWords.find(fmt::format(" {} ", word)) == std::string_view::npos) found = word;
+    if (found.empty() && std::ranges::find(kDullWords, word) == kDullWords.end()) found = word;
   });
   return found;
 }

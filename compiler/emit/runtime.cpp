@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 
 // Each runtime name outside comments and literals, with where it starts.
-void for_each_name(std::string_view code, Callback<void(std::string_view, size_t)> visit) {
+template <class Visit>
+void for_each_name(std::string_view code, const Visit& visit) {
   for_each_word(code, [&](std::string_view word, size_t start) {
     if (word.starts_with("mi_") || word.starts_with("MI_")) visit(word, start);
   });

@@ -95,7 +95,7 @@ class Splitter {
     const size_t first_part = std::min(code.find("/* ---- "), code.size());
     preamble_ = code.substr(0, first_part);
     preamble_.remove_prefix(std::min(preamble_.find("\n#") + 1, preamble_.size()));
-    for (Definition& definition : outline(code.substr(first_part))) add(std::move(definition));
+    outline(code.substr(first_part), [&](const Definition& definition) { add(definition); });
     for (Item& item : items_) write_forms(item);
   }
 
@@ -113,8 +113,8 @@ class Splitter {
   }
 
  private:
-  void add(Definition definition) {
-    Item item{std::move(definition)};
+  void add(const Definition& definition) {
+    Item item{definition};
     bool has_names = false;
     for (const Piece& piece : item.source.pieces) {
       item.is_shared = item.is_shared || needs_one_home(piece);
