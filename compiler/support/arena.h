@@ -10,11 +10,13 @@ namespace mic {
 
 class Arena {
  public:
+  void* allocate(size_t size, size_t alignment) { return memory_.allocate(size, alignment); }
+
   template <class Item>
   std::span<const Item> copy(std::span<const Item> items) {
     static_assert(std::is_trivially_copyable_v<Item>);
     if (items.empty()) return {};
-    void* room = memory_.allocate(items.size_bytes(), alignof(Item));
+    void* room = allocate(items.size_bytes(), alignof(Item));
     std::memcpy(room, items.data(), items.size_bytes());
     return {static_cast<const Item*>(room), items.size()};
   }

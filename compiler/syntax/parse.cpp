@@ -1,46 +1,13 @@
 // Joins the scanner, the layout filter and the generated parser.
 #include "syntax/parse.h"
 
-#include <algorithm>
-#include <array>
-
 #include "support/timings.h"
 #include "support/utf8.h"
 #include "syntax/layout.h"
 #include "syntax/parser.h"
 #include "syntax/scanner.h"
-#include "syntax/unexpected.h"
 
 namespace mic::syntax {
-namespace {
-
-// Indexed by TokenKind.
-#define MIC_PARSER_KIND(name, spelling) Parser::token::k##name,
-constexpr std::array kParserKinds{MIC_TOKENS(MIC_PARSER_KIND)};
-#undef MIC_PARSER_KIND
-
-}  // namespace
-
-int yylex(Parser::value_type* value, Span* span, Feed& feed) {
-  const Token& token = feed.next();
-  value->token = &token;
-  *span = token.span;
-  return kParserKinds[static_cast<size_t>(token.kind)];
-}
-
-void Parser::report_syntax_error(const context& state) const {
-  std::array<symbol_kind_type, symbol_kind::YYNTOKENS> symbols{};
-  const int count = state.expected_tokens(symbols.data(), symbols.size());
-  std::vector<TokenKind> expected;
-  for (const symbol_kind_type symbol : std::span(symbols.data(), count)) {
-    const auto* kind = std::ranges::find(kParserKinds, static_cast<token_kind_type>(symbol));
-    expected.push_back(static_cast<TokenKind>(kind - kParserKinds.begin()));
-  }
-  report_unexpected(feed, expected, diagnostics);
-}
-
-// Bison calls this only for an exception that mic never throws.
-void Parser::error(const Span& /*span*/, const std::string& message) { throw InternalError{message}; }
 
 ast::Module parse(const Sources& sources, FileId file, ast::Tree& tree, Diagnostics& diagnostics) {
   const Phase phase("parse");
@@ -49,7 +16,8 @@ ast::Module parse(const Sources& sources, FileId file, ast::Tree& tree, Diagnost
   const Tokens tokens = lay_out(std::move(scanned.tokens), diagnostics);
   Feed feed(sources[file], tokens);
   Builder builder(tree, feed, diagnostics);
-  Parser(feed, builder, diagnostics).parse();
+  Arena stacks;
+  yyparse(feed, builder, diagnostics, stacks);
   ast::Module module = builder.module(file, scanned.comments);
   if (module.statements.empty() && diagnostics.error_count() > earlier_errors) module.has_lost_names = true;
   return module;

@@ -1,40 +1,69 @@
 // The grammar of Miri. The layout filter has already turned indentation into NL, INDENT and DEDENT; NL separates
 // lines, so none stands before an INDENT or a DEDENT, and one follows the DEDENTs.
 %require "3.8"
-%language "c++"
 %expect 0
 
-%define api.namespace {mic::syntax}
-%define api.parser.class {Parser}
+// Bison's C skeleton takes less than half the time of its C++ one.
+%define api.pure full
 %define api.location.type {Span}
-%define api.token.prefix {k}
+%define api.token.prefix {kParsed}
 %define api.token.raw
 %define parse.error custom
 %define parse.lac full
 %locations
 
 %param {Feed& feed}
-%parse-param {Builder& b} {Diagnostics& diagnostics}
+%parse-param {Builder& b} {Diagnostics& diagnostics} {Arena& stacks}
 
 %code requires {
 #include "syntax/builder.h"
-}
 
-%code provides {
-namespace mic::syntax {
-int yylex(Parser::value_type* value, Span* span, Feed& feed);
-}
+using namespace mic;
+using namespace mic::syntax;
 }
 
 %code {
+#include "syntax/unexpected.h"
+
 using namespace mic::ast;
+
+namespace {
+
+// Indexed by TokenKind.
+#define MIC_PARSER_KIND(name, spelling) kParsed##name,
+constexpr std::array kParserKinds{MIC_TOKENS(MIC_PARSER_KIND)};
+
+int yylex(YYSTYPE* value, Span* span, Feed& feed) {
+  const Token& token = feed.next();
+  value->token = &token;
+  *span = token.span;
+  return kParserKinds[static_cast<size_t>(token.kind)];
+}
+
+// Only for a lack of memory.
+void yyerror(const Span*, Feed&, Builder&, Diagnostics&, Arena&, const char*) { throw std::bad_alloc(); }
+
+template <class Item>
+void double_stack(Item** stack, ptrdiff_t bytes, Arena& arena) {
+  *stack = static_cast<Item*>(std::memcpy(arena.allocate(2 * bytes, alignof(Item)), *stack, bytes));
+}
+
+}  // namespace
+
+// An `else if` chain deepens the stacks without limit.
+#define YYMAXDEPTH INT32_MAX
+#define yyoverflow(message, states, states_bytes, values, values_bytes, spans, spans_bytes, depth) \
+  (double_stack(states, states_bytes, stacks), double_stack(values, values_bytes, stacks),         \
+   double_stack(spans, spans_bytes, stacks), *(depth) *= 2)
+#define YYLLOC_DEFAULT(whole, parts, count) \
+  ((whole) = {(count) > 0 ? (parts)[1].begin : (parts)[0].end, (parts)[count].end})
 }
 
 // Clang warns that this counter of Bison's is never read.
-%initial-action { static_cast<void>(yynerrs_); }
+%initial-action { static_cast<void>(yynerrs); }
 
 %union {
-  value_type() : token() {}
+  YYSTYPE() {}
 
   const Token* token;
   bool flag;
@@ -848,3 +877,18 @@ lt: "<" | "TIGHT_LT";
 gt: ">" | "TIGHT_GT";
 opt_comma: %empty | ",";
 opt_newline: %empty | "NL";
+
+%%
+
+static int yyreport_syntax_error(const yypcontext_t* state, Feed& feed, Builder&, Diagnostics& diagnostics, Arena&) {
+  std::array<yysymbol_kind_t, YYNTOKENS> symbols{};
+  const int count = yypcontext_expected_tokens(state, symbols.data(), YYNTOKENS);
+  if (count < 0) return count;
+  std::vector<TokenKind> expected;
+  for (const yysymbol_kind_t symbol : std::span(symbols.data(), count)) {
+    const auto* kind = std::ranges::find(kParserKinds, static_cast<yytoken_kind_t>(symbol));
+    expected.push_back(static_cast<TokenKind>(kind - kParserKinds.begin()));
+  }
+  report_unexpected(feed, expected, diagnostics);
+  return 0;
+}
