@@ -55,7 +55,7 @@ TypeId check_kind(Context& cx, ast::ExprId id, Expected wish) {
                         [&](const ast::Assign& assign) { return check_assign(cx, assign, span); },
                         [&](const ast::Try& attempt) { return check_try(cx, attempt, span); },
                         [&](const ast::Lambda& lambda) { return check_lambda(cx, id, lambda, wish); },
-                        [&](const ast::If& conditional) { return check_if(cx, conditional, span, wish); },
+                        [&](const ast::If* conditional) { return check_if(cx, *conditional, span, wish); },
                         [&](const ast::Match& match) { return check_match(cx, match, span, wish); },
                     },
                     cx.tree[id].kind);

@@ -89,6 +89,7 @@ bool is_library_type(const Program& program, TypeId type, std::string_view name)
 }
 
 TypeId component_of(const Program& program, TypeId type) {
+  if (!type || program.types[type].arguments.empty()) return {};
   const bool is_vector = std::ranges::any_of(std::array{"Vec2", "Vec3", "Vec4"},
                                              [&](const char* name) { return is_library_type(program, type, name); });
   return is_vector ? program.types[type].arguments[0] : TypeId{};

@@ -116,8 +116,12 @@ bool choose_vector_instance(Context& cx, Target& target, TypeId vector, Span spa
 
 bool may_have_gpu_code(Text source) {
   return std::ranges::any_of(
-      std::array{"gpu", "shared ", "f16", "Dim3", "Kernel", "GpuContext", "FrameInput", "Accelerable"},
-      [&](Text word) { return source.find(word) != Text::npos; });
+      std::array{"gpu", "shared ", "f16", "Dim3", "Kernel", "GpuContext", "FrameInput", "Accelerable"}, [&](Text word) {
+        size_t at = source.find(word);
+        while (at != Text::npos && at > 0 && std::isalnum(static_cast<unsigned char>(source[at - 1])) != 0)
+          at = source.find(word, at + 1);
+        return at != Text::npos;
+      });
 }
 
 Entity find_gpu_type(const Context& cx, NameId name) { return symbol_of(cx, kGpuTypesModule, name); }

@@ -64,11 +64,9 @@ class Loader {
 
   ModuleId add(const std::string& path, Text imported_as, FileId file) {
     Program& program = cx_.program;
-    const uint32_t first_expr = program.tree.exprs.size();
     const ast::Module syntax = syntax::parse(program.sources, file, program.tree, cx_.diagnostics);
-    const bool has_regex =
-        std::any_of(program.tree.exprs.values().begin() + first_expr, program.tree.exprs.values().end(),
-                    [](const ast::Expr& expr) { return expr.is<ast::RegexLiteral>(); });
+    program.type_of.reserve(program.tree.exprs.size());
+    program.meaning_of.reserve(program.tree.exprs.size());
     const bool is_library = program.sources[file].is_library;
     const ModuleId id = program.modules.add({path, syntax, is_library, flatten(program.tree, syntax.statements)});
     cx_.namespaces.add({});
@@ -77,7 +75,7 @@ class Loader {
     for (const ast::StmtId statement : program.modules[id].statements) {
       if (const auto* use = cx_.tree[statement].as<ast::Use>()) follow(*use, cx_.tree[statement].span);
     }
-    if (has_regex) find_or_load("system.text");
+    if (syntax.has_regex) find_or_load("system.text");
     if (!is_library && may_have_gpu_code(program.sources[file].text)) find_or_load(std::string(kGpuTypesModule));
     loading_.pop_back();
     if (!is_library) program.initialisation_order.push_back(id);

@@ -84,16 +84,6 @@ bool has_methods_of(Program& program, TypeId type, TypeId model) {
 
 }  // namespace
 
-const TypeDecl* declaration_of(const Program& program, TypeId type) {
-  const Type& found = program.types[type];
-  return found.kind == TypeKind::kNamed ? &program.type_decls[found.declaration()] : nullptr;
-}
-
-Known known_of(const Program& program, TypeId type) {
-  const TypeDecl* declaration = declaration_of(program, type);
-  return declaration != nullptr ? declaration->known : Known::kNone;
-}
-
 TypeId known_type(Program& program, Known known, std::initializer_list<TypeId> arguments) {
   const TypeDeclId declaration = program.known[static_cast<size_t>(known)];
   return declaration ? program.types.named(declaration, {arguments.begin(), arguments.size()}) : kErrorType;
@@ -189,7 +179,8 @@ bool implements(Program& program, TypeId type, Known trait) {
 }
 
 bool is_assignable(Program& program, TypeId source, TypeId target) {
-  if (source == kErrorType || target == kErrorType || source == kNeverType || fits(program, source, target)) {
+  if (source == target || source == kErrorType || target == kErrorType || source == kNeverType ||
+      fits(program, source, target)) {
     return true;
   }
   const TypeId content = payload_of(program, source);

@@ -9,9 +9,16 @@ namespace mic::check {
 std::string type_name(const Program& program, TypeId type);
 
 // Nothing unless the type is kNamed.
-const TypeDecl* declaration_of(const Program& program, TypeId type);
+inline const TypeDecl* declaration_of(const Program& program, TypeId type) {
+  if (type < primitive(TypeKind::kNamed)) return nullptr;
+  const Type& found = program.types[type];
+  return found.kind == TypeKind::kNamed ? &program.type_decls[found.declaration()] : nullptr;
+}
 // Known::kNone for any other type.
-Known known_of(const Program& program, TypeId type);
+inline Known known_of(const Program& program, TypeId type) {
+  const TypeDecl* declaration = declaration_of(program, type);
+  return declaration != nullptr ? declaration->known : Known::kNone;
+}
 TypeId known_type(Program& program, Known known, std::initializer_list<TypeId> arguments = {});
 // `member`, which is written in terms of the generics of `owner`'s declaration, with `owner`'s arguments put in.
 TypeId member_type(Program& program, TypeId owner, TypeId member);

@@ -51,10 +51,8 @@ TypeId fold_sum(Types& types, const Type& sum) {
   return types.value(folded ? static_cast<int64_t>(*folded) : -1);
 }
 
-std::vector<uint32_t> key_of(const Type& type) {
+const std::vector<uint32_t>& key_of(const Type& type, std::vector<uint32_t>& key) {
   const auto value = static_cast<uint64_t>(type.value);
-  std::vector<uint32_t> key;
-  key.reserve(type.arguments.size() + 5);
   key.assign({static_cast<uint32_t>(type.kind), type.index, type.labels.index, static_cast<uint32_t>(value),
               static_cast<uint32_t>(value >> 32U)});
   for (const TypeId argument : type.arguments) key.push_back(argument.index);
@@ -101,7 +99,7 @@ TypeId Types::intern(Type type) {
   if (type.kind == TypeKind::kNamed && type.has_labels) {
     return with_arguments_replaced(*this, type, [&](TypeId argument) { return erase(argument); });
   }
-  const auto [entry, is_new] = ids_.try_emplace(key_of(type), TypeId{size()});
+  const auto [entry, is_new] = ids_.try_emplace(key_of(type, key_), TypeId{size()});
   if (!is_new) return entry->second;
   type.has_generics = type.kind == TypeKind::kGeneric || any_argument(&Type::has_generics);
   type.has_unknown = type.kind == TypeKind::kUnknown || any_argument(&Type::has_unknown);
@@ -149,9 +147,8 @@ TypeId Types::instantiate(TypeId function, TypeList arguments) {
   return with_arguments_replaced(*this, type, [&](TypeId part) { return replace_bound(*this, part, arguments); });
 }
 
-TypeId Types::erase(TypeId id) {
+TypeId Types::without_labels(TypeId id) {
   Type type = types_[id];
-  if (!type.has_labels) return id;
   type.labels = {};
   return with_arguments_replaced(*this, type, [&](TypeId part) { return erase(part); });
 }

@@ -117,12 +117,15 @@ class Types {
   // A generic function type with its own parameters replaced.
   TypeId instantiate(TypeId function, TypeList arguments);
   // Without labels, at any depth.
-  TypeId erase(TypeId type);
+  TypeId erase(TypeId type) { return types_[type].has_labels ? without_labels(type) : type; }
 
  private:
+  TypeId without_labels(TypeId type);
+
   Arena arena_;
   StableStore<TypeId, Type> types_;
   HashMap<std::vector<uint32_t>, TypeId> ids_;
+  std::vector<uint32_t> key_;  // Kept for its memory.
 };
 
 }  // namespace mic::check

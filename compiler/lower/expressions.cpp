@@ -64,7 +64,7 @@ Operand Lowerer::lower_kind(ast::ExprId id) {
             copy_default_captures(checked_.function_of[lambda.function]);
             return held(make_closure(checked_.function_of[lambda.function], type));
           },
-          [&](const ast::If&) { return held(lower_branching(id)); },
+          [&](const ast::If*) { return held(lower_branching(id)); },
           [&](const ast::Match&) { return held(lower_branching(id)); },
           [&](const auto&) { return lower_name(id); },
       },

@@ -61,8 +61,7 @@ std::vector<TypeId> parts_of(const Layout& layout) {
 
 }  // namespace
 
-const Layout& Layouts::of(TypeId type) {
-  if (const Layout* known = layout_of_[type]) return *known;
+const Layout& Layouts::lay_out(TypeId type) {
   Layout layout = describe(type);
   if (!layout.cases.empty()) choose_enum_shape(type, layout);
   measure(layout);

@@ -1,6 +1,8 @@
 // How each type of the finished program is stored.
 #pragma once
 
+#include <deque>
+
 #include "mir/mir.h"
 
 namespace mic::mono {
@@ -62,7 +64,10 @@ class Layouts {
   explicit Layouts(check::Program& checked) : checked_(checked) {}
 
   // The reference stays valid.
-  const Layout& of(TypeId type);
+  const Layout& of(TypeId type) {
+    const Layout* known = layout_of_[type];
+    return known != nullptr ? *known : lay_out(type);
+  }
   // All the fields of an object, its ancestors' first.
   std::vector<Layout::Field> all_fields(TypeId type);
   // Whether the type's zero is all zero bits.
@@ -94,6 +99,7 @@ class Layouts {
   bool is_recursive(TypeId type);
 
  private:
+  const Layout& lay_out(TypeId type);
   Layout describe(TypeId type);
   void choose_enum_shape(TypeId type, Layout& layout);
   void measure(Layout& layout);

@@ -1,14 +1,17 @@
 // Replaces `new` and `delete`. mic makes millions of small vectors and strings on one thread, and with malloc a third
 // of its time went to them and to the page faults behind them. Sanitizers keep their own allocator.
-#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
+#include <span>
+#include <utility>
 
 #ifndef __has_feature
 #define __has_feature(name) 0
@@ -18,8 +21,9 @@
 namespace {
 
 constexpr size_t kGrain = alignof(std::max_align_t);
-constexpr size_t kLargestPooled = 2048;
-constexpr size_t kPageSize = size_t{16} << 10U;  // A page holds blocks of one size.
+constexpr size_t kPageSize = 4096;
+constexpr size_t kLargestPooled = kPageSize / 2;  // A page of a pool holds blocks of one size.
+constexpr size_t kPoolCount = kLargestPooled / kGrain + 1;
 constexpr size_t kHugePageSize = size_t{2} << 20U;
 constexpr size_t kLargestRegion = size_t{4} << 30U;
 
@@ -27,60 +31,69 @@ struct FreeBlock {
   FreeBlock* next;
 };
 
-struct Pool {
-  FreeBlock* free;
-  char* fresh;
-  size_t fresh_bytes;
-};
-
 // All zero, so they are ready before any constructor runs.
-std::array<Pool, kLargestPooled / kGrain + 1> pools;
-std::array<uint8_t, kLargestRegion / kPageSize> pool_of_page;
+std::array<FreeBlock*, kPoolCount> pools;
+// A larger block is a run of pages. List n holds the free runs of at least 2^n.
+std::array<FreeBlock*, 32> free_runs;
+// The number of a page's pool or, at the start of a run, kPoolCount more than the run's length.
+std::array<uint32_t, kLargestRegion / kPageSize> use_of_page;
 char* region;
 size_t region_size;
 size_t used_size;
 bool has_asked_for_region;
 
-size_t bytes_to_huge_page(void* from) { return -reinterpret_cast<uintptr_t>(from) % kHugePageSize; }
+size_t offset_of(const void* block) { return reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(region); }
+uint32_t& use_of(const void* block) { return use_of_page[offset_of(block) / kPageSize]; }
+size_t pages_of(const void* run) { return use_of(run) - kPoolCount; }
+void push(FreeBlock*& list, void* block) { list = new (block) FreeBlock{list}; }
+void* pop(FreeBlock*& list) { return std::exchange(list, list->next); }
 
-// Under `ulimit -v` the region must leave room for the stack and for large blocks.
+// Under `ulimit -v` the region must leave room for the stack, and for malloc to take over.
 void reserve_region() {
   has_asked_for_region = true;
-  mallopt(M_MMAP_THRESHOLD, kHugePageSize / 2);  // Or the old copies of a growing text would stay in memory.
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &address_space);
   const size_t size = std::min<rlim_t>(kLargestRegion, address_space.rlim_cur / 4) / kHugePageSize * kHugePageSize;
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) return;
   madvise(start, size, MADV_HUGEPAGE);
-  region = static_cast<char*>(start) + bytes_to_huge_page(start);
+  region = static_cast<char*>(start) + -reinterpret_cast<uintptr_t>(start) % kHugePageSize;
   region_size = size - kHugePageSize;
 }
 
-bool add_page(size_t pool) {
+void* mark_run(void* run, size_t pages) {
+  use_of(run) = static_cast<uint32_t>(kPoolCount + pages);
+  return run;
+}
+
+void free_run(void* run) { push(free_runs[std::bit_width(pages_of(run)) - 1], run); }
+
+// Null if the region is full. Runs are never joined: what a growing text leaves behind is cut up for smaller blocks.
+void* allocate_run(size_t pages) {
+  for (FreeBlock*& list : std::span(free_runs).subspan(std::min<size_t>(std::bit_width(pages) - 1, free_runs.size()))) {
+    if (list == nullptr || pages_of(list) < pages) continue;
+    char* const run = static_cast<char*>(pop(list));
+    if (pages_of(run) > pages) free_run(mark_run(run + pages * kPageSize, pages_of(run) - pages));
+    return mark_run(run, pages);
+  }
   if (!has_asked_for_region) reserve_region();
-  if (used_size == region_size) return false;
-  pool_of_page[used_size / kPageSize] = static_cast<uint8_t>(pool);
-  pools[pool].fresh = region + used_size;
-  pools[pool].fresh_bytes = kPageSize;
-  used_size += kPageSize;
-  return true;
+  if (pages > (region_size - used_size) / kPageSize) return nullptr;
+  return mark_run(region + std::exchange(used_size, used_size + pages * kPageSize), pages);
+}
+
+void* refill(size_t pool) {
+  char* const page = static_cast<char*>(allocate_run(1));
+  if (page == nullptr) return nullptr;
+  use_of(page) = static_cast<uint32_t>(pool);
+  const size_t size = std::max<size_t>(pool, 1) * kGrain;
+  for (size_t at = (kPageSize / size - 1) * size; at > 0; at -= size) push(pools[pool], page + at);
+  return page;
 }
 
 [[gnu::noinline]] void* allocate_fresh(size_t size) {
-  const size_t grains = std::max<size_t>((size + kGrain - 1) / kGrain, 1);
-  if (size <= kLargestPooled && (pools[grains].fresh_bytes >= grains * kGrain || add_page(grains))) {
-    Pool& pool = pools[grains];
-    pool.fresh += grains * kGrain;
-    pool.fresh_bytes -= grains * kGrain;
-    return pool.fresh - grains * kGrain;
-  }
-  char* block = static_cast<char*>(std::malloc(std::max(size, kGrain)));
+  void* block = size > kLargestPooled ? allocate_run((size - 1) / kPageSize + 1) : refill((size + kGrain - 1) / kGrain);
+  if (block == nullptr) block = std::malloc(std::max(size, kGrain));
   if (block == nullptr) throw std::bad_alloc();
-  if (size >= 2 * kHugePageSize) {
-    const size_t skipped = bytes_to_huge_page(block);
-    madvise(block + skipped, (size - skipped) / kHugePageSize * kHugePageSize, MADV_HUGEPAGE);
-  }
   return block;
 }
 
@@ -88,18 +101,14 @@ bool add_page(size_t pool) {
 
 void* operator new(size_t size) {
   if (size > kLargestPooled) return allocate_fresh(size);
-  Pool& pool = pools[(size + kGrain - 1) / kGrain];
-  FreeBlock* block = pool.free;
-  if (block == nullptr) return allocate_fresh(size);
-  pool.free = block->next;
-  return block;
+  FreeBlock*& pool = pools[(size + kGrain - 1) / kGrain];
+  return pool != nullptr ? pop(pool) : allocate_fresh(size);
 }
 
 void operator delete(void* block) noexcept {
-  const size_t offset = reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(region);
-  if (offset >= used_size) return std::free(block);
-  Pool& pool = pools[pool_of_page[offset / kPageSize]];
-  pool.free = new (block) FreeBlock{pool.free};
+  if (offset_of(block) >= used_size) return std::free(block);
+  const uint32_t use = use_of(block);
+  use < kPoolCount ? push(pools[use], block) : free_run(block);
 }
 
 void operator delete(void* block, size_t /*size*/) noexcept { operator delete(block); }

@@ -4,9 +4,10 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <utility>
 #include <vector>
+
+#include "support/chunks.h"
 
 namespace mic {
 
@@ -37,10 +38,11 @@ struct IdRange {
 template <class Key, class Value, class Items = std::vector<Value>>
 class Store {
  public:
-  Key add(Value value) {
+  Key add(Value&& value) {
     items_.push_back(std::move(value));
     return Key{size() - 1};
   }
+  Key add(const Value& value) { return add(Value(value)); }
   Value& operator[](Key id) { return items_[id.index]; }
   const Value& operator[](Key id) const { return items_[id.index]; }
   uint32_t size() const { return static_cast<uint32_t>(items_.size()); }
@@ -54,7 +56,7 @@ class Store {
 
 // References into this one survive an add().
 template <class Key, class Value>
-using StableStore = Store<Key, Value, std::deque<Value>>;
+using StableStore = Store<Key, Value, Chunks<Value>>;
 
 // Facts about the items of some store. An id that was never set has the default value.
 template <class Key, class Value>
@@ -62,13 +64,19 @@ class SideTable {
  public:
   // Growing moves the values: use the reference at once.
   Value& at(Key id) {
-    if (id.index >= values_.size()) values_.resize(size_t{id.index} + 1);
+    if (id.index >= values_.size()) grow_past(id);
     return values_[id.index];
   }
   void set(Key id, Value value) { at(id) = std::move(value); }
+  // Room for a store of this size, and for a little more.
+  void reserve(size_t count) {
+    if (count > values_.capacity()) values_.reserve(count + count / 4);
+  }
   Value operator[](Key id) const { return id.index < values_.size() ? values_[id.index] : Value{}; }
 
  private:
+  [[gnu::noinline]] void grow_past(Key id) { values_.resize(size_t{id.index} + id.index / 16 + 8); }
+
   std::vector<Value> values_;
 };
 

@@ -1,30 +1,30 @@
 #include "support/names.h"
 
+#include "support/arena.h"
 #include "support/hash_map.h"
 
 namespace mic {
 namespace {
 
-struct Interner {
-  StableStore<NameId, std::string> texts;
-  HashMap<std::string_view, NameId> ids;
-};
+// Constant initialisation, so a global may intern a name as it is constructed.
+constinit std::vector<std::string_view> texts;
 
-Interner& interner() {
-  static Interner instance;
-  return instance;
-}
+struct Interner {
+  Arena letters;
+  HashMap<std::string_view, NameId> ids{4096};
+};
 
 }  // namespace
 
 NameId intern(std::string_view text) {
-  Interner& table = interner();
+  static Interner& table = *new Interner;
   if (const auto found = table.ids.find(text); found != table.ids.end()) return found->second;
-  const NameId name = table.texts.add(std::string(text));
-  table.ids.emplace(table.texts[name], name);
+  const NameId name{static_cast<uint32_t>(texts.size())};
+  const std::span<const char> kept = table.letters.copy(std::span(text));
+  table.ids.emplace(texts.emplace_back(kept.data(), kept.size()), name);
   return name;
 }
 
-std::string_view text_of(NameId name) { return name ? std::string_view(interner().texts[name]) : std::string_view(); }
+std::string_view text_of(NameId name) { return name ? texts[name.index] : std::string_view(); }
 
 }  // namespace mic

@@ -24,8 +24,10 @@ struct SourceFile {
   std::string project_path;  // From the project root, or "system/...": the only path that reaches generated C.
   std::string text;
   bool is_library = false;
-  uint32_t base = 0;                          // The offset of text[0].
-  mutable std::vector<uint32_t> line_starts;  // Filled at the first question about a line.
+  uint32_t base = 0;  // The offset of text[0].
+  // Both are filled at the first question about a line.
+  mutable std::vector<uint32_t> line_starts;
+  mutable std::vector<uint32_t> stride_lines;  // The line at every few bytes, from which any other is a few steps on.
 };
 
 struct Position {
@@ -49,6 +51,7 @@ class Sources {
 
  private:
   StableStore<FileId, SourceFile> files_;
+  std::vector<uint32_t> bases_;
   uint32_t next_base_ = 1;
 };
 

@@ -35,13 +35,19 @@ struct Node {
   Span span;
   std::variant<Invalid, Kinds...> kind;
 
+  // A large alternative is held by pointer into the arena, to keep every node small.
   template <class Kind>
   const Kind* as() const {
-    return std::get_if<Kind>(&kind);
+    if constexpr ((std::is_same_v<Kinds, const Kind*> || ...)) {
+      const Kind* const* held = std::get_if<const Kind*>(&kind);
+      return held != nullptr ? *held : nullptr;
+    } else {
+      return std::get_if<Kind>(&kind);
+    }
   }
   template <class Kind>
   bool is() const {
-    return std::holds_alternative<Kind>(kind);
+    return as<Kind>() != nullptr;
   }
 };
 
@@ -315,7 +321,7 @@ struct Match {
 using Expr =
     Node<IntLiteral, FloatLiteral, BoolLiteral, NoneLiteral, StringLiteral, BytesLiteral, RegexLiteral, FormatString,
          NameExpr, Super, TupleLiteral, ArrayLiteral, RepeatLiteral, SetLiteral, MapLiteral, Member, TupleIndex, Index,
-         Call, Instantiate, Cast, Unary, Binary, Range, Assign, Try, Lambda, If, Match>;
+         Call, Instantiate, Cast, Unary, Binary, Range, Assign, Try, Lambda, const If*, Match>;
 
 // Declarations
 
@@ -462,7 +468,6 @@ struct Return {
 struct Break {};
 struct Continue {};
 
-// A large alternative is held by pointer into the arena, to keep every statement small.
 using Stmt = Node<ExprStmt, NestedBlock, While, For, Forall, GpuFrame, Return, Break, Continue, Variables, FunctionDecl,
                   Aliases, const TypeDecl*, Use>;
 
@@ -474,7 +479,8 @@ struct Comment {
 struct Module {
   FileId file;
   Block statements;
-  List<Comment> comments;       // In source order.
+  List<Comment> comments;  // In source order.
+  bool has_regex = false;
   bool has_lost_names = false;  // A syntax error took an import or a declaration, so an unknown name proves nothing.
 };
 

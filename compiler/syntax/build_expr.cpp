@@ -82,6 +82,7 @@ ast::ExprId Builder::byte(const Token& token) {
 ast::ExprId Builder::regex(const Token& token) {
   const std::string_view text = feed_.text(token);
   const std::string_view flags = text.substr(text.find_last_of("\"'") + 1);
+  has_regex_ = true;
   Token without_flags = token;
   without_flags.span.end -= static_cast<uint32_t>(flags.size());
   return expr(token.span, ast::RegexLiteral{quoted_text(without_flags, Escapes::kNone), intern(flags)});
@@ -175,13 +176,13 @@ ast::ExprId Builder::postfix_if(Span span, ast::ExprId value, const Token* keywo
   const ast::Block then = expr_block(tree_[value].span, value);
   const ast::Block other = otherwise ? expr_block(tree_[otherwise].span, otherwise) : ast::Block{};
   const ast::Condition condition{test, {}, false, keyword->is(kUnless)};
-  return expr(span, ast::If{condition, then, other, !other.empty(), ast::If::Form::kPostfix});
+  return expr(span, only(ast::If{condition, then, other, !other.empty(), ast::If::Form::kPostfix}).data());
 }
 
 ast::ExprId Builder::prefix_if(Span span, const Token* keyword, ast::ExprId test, ast::Block then,
                                ast::Block otherwise) {
   const ast::Condition condition{test, {}, false, keyword->is(kUnless)};
-  return expr(span, ast::If{condition, then, otherwise, !otherwise.empty(), ast::If::Form::kPrefix});
+  return expr(span, only(ast::If{condition, then, otherwise, !otherwise.empty(), ast::If::Form::kPrefix}).data());
 }
 
 ast::ExprId Builder::match(Span span, ast::ExprId subject, Run<ast::Arm> arms) {

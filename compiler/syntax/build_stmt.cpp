@@ -12,8 +12,8 @@ using Keyword = ast::Variables::Keyword;
 
 ast::Module Builder::module(FileId file, ast::List<ast::Comment> comments) {
   // No later phase may walk a tree that is too deep.
-  if (is_too_deep_) return {file, {}, {}, true};
-  return {file, statements_, tree_.arena.copy(comments), has_lost_names_};
+  if (is_too_deep_) return {.file = file, .has_lost_names = true};
+  return {file, statements_, tree_.arena.copy(comments), has_regex_, has_lost_names_};
 }
 
 void Builder::count_level(Span span) {
@@ -57,7 +57,8 @@ ast::StmtId Builder::if_stmt(Span span, const Token* keyword, ast::Condition con
                              const Body* otherwise) {
   condition.is_negated = keyword->is(kUnless);
   const ast::Block other = otherwise != nullptr ? otherwise->block : ast::Block{};
-  return expr_stmt(span, expr(span, ast::If{condition, body_under(condition, then), other, otherwise != nullptr}));
+  return expr_stmt(
+      span, expr(span, only(ast::If{condition, body_under(condition, then), other, otherwise != nullptr}).data()));
 }
 
 ast::StmtId Builder::guarded_jump(Span span, ast::StmtId jump, const Token* keyword, ast::ExprId test) {

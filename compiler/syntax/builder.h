@@ -171,6 +171,7 @@ class Builder : public NodeLists {
   ast::Block statements_;
   std::vector<Level> levels_;  // The finished constructs that no other holds yet.
   bool is_too_deep_ = false;
+  bool has_regex_ = false;
   bool has_lost_names_ = false;
 };
 

@@ -202,6 +202,7 @@ class Printer {
     if (!condition.pattern) return print(condition.test);
     form(condition.is_mutable ? "var" : "let", condition.pattern, condition.test);
   }
+  void print(const If* expr) { print(*expr); }
   void print(const If& expr) {
     form(expr.condition.is_negated ? "unless" : "if", word_for(expr.form, {"", "prefix", "postfix"}), expr.condition,
          Lines{expr.then_block}, word_if(expr.has_else, "else"), Lines{expr.else_block});

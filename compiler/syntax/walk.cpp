@@ -15,10 +15,10 @@ void for_each_child(const Expr& expr, Callback<void(ExprId)> on_expr, Callback<v
                    each(call.callee);
                    for (const Argument& argument : call.arguments) each(argument.value);
                  },
-                 [&](const If& conditional) {
-                   each(conditional.condition.test);
-                   on_block(conditional.then_block);
-                   on_block(conditional.else_block);
+                 [&](const If* conditional) {
+                   each(conditional->condition.test);
+                   on_block(conditional->then_block);
+                   on_block(conditional->else_block);
                  },
                  [&](const Match& match) {
                    each(match.subject);
