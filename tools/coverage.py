@@ -139,7 +139,7 @@ def compiler_coverage(build: Path, counts: Path) -> Coverage:
 
 
 def run_tests(build: Path, counts: Path, runner_arguments: list[str]) -> bool:
-    for folder in ("bin", "programs"):
+    for folder in ("bin", "programs", "reports"):
         (counts / folder).mkdir(parents=True, exist_ok=True)
     for name in ("cc", "gcc", "g++"):
         script = counts / "bin" / name
@@ -150,9 +150,14 @@ def run_tests(build: Path, counts: Path, runner_arguments: list[str]) -> bool:
         "PATH": f"{counts / 'bin'}:{os.environ['PATH']}",
         # %c counts straight into the file, since `mic run` never exits: it becomes the program.
         "LLVM_PROFILE_FILE": str(counts / "%c%m.profraw"),
+        # In files, since a test that expects mic to fail might take a report for that failure.
+        **dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS"), f"log_path={counts / 'reports/report'}"),
     }
     runner = [sys.executable, "-m", "tests.runner", "--mic", str(build / "mic"), *runner_arguments]
-    return subprocess.run(runner, cwd=ROOT, env=variables, check=False).returncode == 0
+    has_passed = subprocess.run(runner, cwd=ROOT, env=variables, check=False).returncode == 0
+    faults = [report for report in (counts / "reports").iterdir() if b"SUMMARY" in report.read_bytes()]
+    print(f"{len(faults)} sanitizer reports", *faults, sep="\n")
+    return has_passed and not faults
 
 
 def missed_lines(coverage: Coverage) -> Iterator[str]:
