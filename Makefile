@@ -71,9 +71,12 @@ coverage:
 	    LDFLAGS=-Wno-unused-command-line-argument all $(BUILD)/coverage/unit_tests
 	python3 -m tools.coverage $(BUILD)/coverage $(ONLY)
 
+lint: CXX_FILES = $(shell git ls-files '*.cpp' 'compiler/*.h' 'tests/cuda_double/*.h')
+lint: C_FILES = $(filter-out $(CXX_FILES) tests/c/% %_tables.c,$(shell git ls-files '*.[ch]' '*.cu'))
 lint: $(GENERATED)
 	@$(REQUIRE) build test lint
-	clang-format-19 --dry-run --Werror compiler/*/*.h compiler/*/*.cpp tests/unit/*.cpp tools/fuzz/*.cpp
+	clang-format-19 --dry-run --Werror $(CXX_FILES)
+	clang-format-19 --dry-run --Werror --style=file:cruntime/.clang-format $(C_FILES)
 	ruff format --check
 	ruff check
 	mypy

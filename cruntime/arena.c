@@ -35,7 +35,9 @@ size_t mi_arena_high_water(void) { return mi_arena.high_water; }
 
 static inline mi_Chunk *mi_chunk_at(char *address) { return (mi_Chunk *)(void *)address; }
 
-static inline size_t mi_chunk_size(const mi_Chunk *chunk) { return chunk->head & ~(size_t)(MI_AFTER_FREE | MI_IS_FREE); }
+static inline size_t mi_chunk_size(const mi_Chunk *chunk) {
+    return chunk->head & ~(size_t)(MI_AFTER_FREE | MI_IS_FREE);
+}
 
 static mi_Chunk **mi_chunk_list(size_t size) {
     mi_Chunk **list = mi_arena.lists;

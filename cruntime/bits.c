@@ -14,24 +14,24 @@ static inline uint32_t mi_rotate_right_32(uint32_t bits, uint32_t count) {
 
 /* 64 for zero. */
 static inline int64_t mi_leading_zeros(uint64_t bits) {
-    #if defined(__GNUC__)
+#if defined(__GNUC__)
     return bits == 0 ? 64 : __builtin_clzll(bits);
-    #else
+#else
     int64_t zeros = 64;
     for (; bits != 0; bits >>= 1) zeros--;
     return zeros;
-    #endif
+#endif
 }
 
 /* 64 for zero. */
 static inline int64_t mi_trailing_zeros(uint64_t bits) {
-    #if defined(__GNUC__)
+#if defined(__GNUC__)
     return bits == 0 ? 64 : __builtin_ctzll(bits);
-    #else
+#else
     int64_t zeros = 64;
     for (; bits != 0; bits <<= 1) zeros--;
     return zeros;
-    #endif
+#endif
 }
 
 typedef struct mi_Wide {
@@ -40,14 +40,14 @@ typedef struct mi_Wide {
 
 static inline mi_Wide mi_wide_product(uint64_t a, uint64_t b) {
     mi_Wide product;
-    #if defined(__SIZEOF_INT128__)
+#if defined(__SIZEOF_INT128__)
     product.high = (uint64_t)(((__uint128_t)a * b) >> 64);
-    #else
+#else
     const uint64_t half = UINT32_MAX;
     const uint64_t first = (a >> 32) * (b & half) + (((a & half) * (b & half)) >> 32);
     const uint64_t second = (a & half) * (b >> 32) + (first & half);
     product.high = (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
-    #endif
+#endif
     product.low = a * b;
     return product;
 }
@@ -60,24 +60,24 @@ static inline uint64_t mi_load_4(const char *bytes) {
 
 /* needs <string.h> */
 static inline uint64_t mi_load_8(const char *bytes) {
-    #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
     return word;
-    #else
+#else
     uint64_t word = 0;
     for (int i = 7; i >= 0; i--) word = word << 8 | (unsigned char)bytes[i];
     return word;
-    #endif
+#endif
 }
 
 /* needs <string.h> */
 static inline void mi_store_8(char *bytes, uint64_t word) {
-    #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     memcpy(bytes, &word, sizeof word);
-    #else
+#else
     for (int i = 0; i < 8; i++) ((unsigned char *)bytes)[i] = (unsigned char)(word >> 8 * i);
-    #endif
+#endif
 }
 
 /* The eight bytes from `offset`, which is below `size`. Those past the end read as zero. */
@@ -114,14 +114,14 @@ static inline uint64_t mi_places_in_few(const char *bytes, size_t size, char byt
 
 /* needs <string.h> */
 static inline uint64_t mi_places_in_16(const char *bytes, char byte) {
-    #if defined(__GNUC__) && defined(__SSE2__)
+#if defined(__GNUC__) && defined(__SSE2__)
     typedef char Sixteen __attribute__((vector_size(16)));
     Sixteen all;
     memcpy(&all, bytes, sizeof all);
     return (unsigned)__builtin_ia32_pmovmskb128((Sixteen)(all == byte));
-    #else
+#else
     return mi_places_in_few(bytes, 16, byte);
-    #endif
+#endif
 }
 
 /* A bit for each of up to 64 bytes from `offset` that equals `byte`. Loads overlap near the end, to spare branches. */
@@ -143,14 +143,14 @@ static inline uint64_t mi_places_of(const char *bytes, size_t size, size_t offse
 /* A bit for each of sixteen bytes that is from `lowest` to `highest`, or is not ASCII. */
 /* needs <string.h> */
 static inline uint64_t mi_places_in_range(const char *bytes, uint8_t lowest, uint8_t highest) {
-    #if defined(__GNUC__) && defined(__SSE2__)
+#if defined(__GNUC__) && defined(__SSE2__)
     typedef char Chars __attribute__((vector_size(16)));
     typedef uint8_t Sixteen __attribute__((vector_size(16)));
     Sixteen all;
     memcpy(&all, bytes, sizeof all);
     all |= (all + (uint8_t)(0x80 - lowest)) & ~(all + (uint8_t)(0x7F - highest));
     return (unsigned)__builtin_ia32_pmovmskb128((Chars)all);
-    #else
+#else
     uint64_t places = 0;
     for (size_t i = 0; i < 16; i += 8) {
         const uint64_t word = mi_load_8(bytes + i), low = word & MI_EACH_BYTE(0x7F);
@@ -158,7 +158,7 @@ static inline uint64_t mi_places_in_range(const char *bytes, uint8_t lowest, uin
         places |= mi_gather_marks((inside | word) & MI_EACH_BYTE(0x80)) << i;
     }
     return places;
-    #endif
+#endif
 }
 
 /* Moves `offset` over ASCII bytes outside a range. It may stop short near the end. */

@@ -68,11 +68,11 @@ MI_DEFAULT void mi_host_panic(const char *message, const char *file, uint32_t li
     (void)message;
     (void)file;
     (void)line;
-    #if defined(__GNUC__)
+#if defined(__GNUC__)
     __builtin_trap();
-    #else
+#else
     *(volatile char *)NULL = 0;
-    #endif
+#endif
 }
 #endif
 

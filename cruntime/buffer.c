@@ -57,7 +57,9 @@ static inline bool mi_buffer_dec_ref(const void *items) {
 
 static inline bool mi_buffer_is_shared(const void *items) { return items != NULL && mi_buffer_of(items)->count != 1; }
 
-static inline int64_t mi_buffer_capacity(const void *items) { return items != NULL ? mi_buffer_of(items)->capacity : 0; }
+static inline int64_t mi_buffer_capacity(const void *items) {
+    return items != NULL ? mi_buffer_of(items)->capacity : 0;
+}
 
 static inline bool mi_buffer_has_room(const void *items, int64_t capacity) {
     return items != NULL && mi_buffer_of(items)->count == 1 && capacity <= mi_buffer_of(items)->capacity;
@@ -82,5 +84,6 @@ static inline void *mi_buffer_grow(void *items, mi_Size length, int64_t capacity
 /* needs <string.h> */
 static inline void mi_move_items(void *items, int64_t to, int64_t start, int64_t count, size_t item_size) {
     char *bytes = (char *)items;
-    if (count > 0) memmove(bytes + (size_t)to * item_size, bytes + (size_t)start * item_size, (size_t)count * item_size);
+    if (count > 0)
+        memmove(bytes + (size_t)to * item_size, bytes + (size_t)start * item_size, (size_t)count * item_size);
 }

@@ -151,7 +151,8 @@ static bool mi_gpu_clear(void *handle, int64_t length) {
     mi_GpuBuffer *buffer = (mi_GpuBuffer *)handle;
     if (!mi_gpu_resize(buffer, length)) return false;
     if (!mi_gpu.has_device) return memset(buffer->memory.items, 0, buffer->memory.size) != NULL;
-    return mi_cuda_check(mi_cuda.fill(mi_gpu_address(buffer->memory.items), 0, buffer->memory.size), "cannot clear a buffer");
+    return mi_cuda_check(mi_cuda.fill(mi_gpu_address(buffer->memory.items), 0, buffer->memory.size),
+                         "cannot clear a buffer");
 }
 
 /* needs <string.h> */
@@ -172,7 +173,8 @@ static bool mi_gpu_read(void *handle, int64_t start, int64_t count, void *items)
     mi_gpu_wait();
     if (size == 0) return true;
     if (!mi_gpu.has_device) return memcpy(items, buffer->memory.items + offset, size) != NULL;
-    return mi_cuda_check(mi_cuda.download(items, mi_gpu_address(buffer->memory.items) + offset, size), "cannot read a buffer back");
+    return mi_cuda_check(mi_cuda.download(items, mi_gpu_address(buffer->memory.items) + offset, size),
+                         "cannot read a buffer back");
 }
 
 /* needs <string.h> */

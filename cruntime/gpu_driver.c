@@ -53,7 +53,9 @@ static bool mi_gpu_note_failure(const char *what, const char *why) {
 static mi_String mi_gpu_failure(void) { return mi_string_copy(mi_gpu.failure, strlen(mi_gpu.failure), false); }
 
 /* needs <string.h> */
-static MI_NORETURN MI_COLD void mi_gpu_panic(mi_Line line) { mi_panic_text(mi_gpu.failure, strlen(mi_gpu.failure), line); }
+static MI_NORETURN MI_COLD void mi_gpu_panic(mi_Line line) {
+    mi_panic_text(mi_gpu.failure, strlen(mi_gpu.failure), line);
+}
 
 /* After a kernel's fault every call of the driver fails, and the fault is what to report. */
 static bool mi_cuda_check(int error, const char *what) {
@@ -80,10 +82,11 @@ static void mi_gpu_wait(void) {
 #if MI_GPU_HAS_IMAGE
 static bool mi_cuda_load(void) {
     /* In the order of the members of mi_cuda. */
-    static const char *const names[] = {"cuInit", "cuGetErrorString", "cuDeviceGet", "cuDevicePrimaryCtxRetain",
-        "cuCtxSetCurrent", "cuCtxSynchronize", "cuModuleLoadData", "cuModuleGetFunction", "cuModuleGetGlobal_v2",
-        "cuMemAlloc_v2", "cuMemHostAlloc", "cuMemFree_v2", "cuMemsetD8_v2", "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2",
-        "cuMemcpyDtoD_v2", "cuLaunchKernel"};
+    static const char *const names[] = {
+        "cuInit",           "cuGetErrorString", "cuDeviceGet",         "cuDevicePrimaryCtxRetain", "cuCtxSetCurrent",
+        "cuCtxSynchronize", "cuModuleLoadData", "cuModuleGetFunction", "cuModuleGetGlobal_v2",     "cuMemAlloc_v2",
+        "cuMemHostAlloc",   "cuMemFree_v2",     "cuMemsetD8_v2",       "cuMemcpyHtoD_v2",          "cuMemcpyDtoH_v2",
+        "cuMemcpyDtoD_v2",  "cuLaunchKernel"};
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (library == NULL) return mi_gpu_note_failure("cannot load the CUDA driver", dlerror());
     for (size_t at = 0; at < sizeof names / sizeof *names; at++) {
@@ -98,28 +101,28 @@ static bool mi_cuda_load(void) {
 /* needs <stdlib.h> */
 /* needs <string.h> */
 static bool mi_cuda_open(void) {
-    #if MI_GPU_HAS_IMAGE
+#if MI_GPU_HAS_IMAGE
     const char *const what = "cannot use the CUDA device";
     const unsigned visible_to_device = 2;
     int device;
     void *context, *fault;
     mi_DeviceAddress record;
     size_t size;
-    const bool is_open = mi_cuda_load() && mi_cuda_check(mi_cuda.init(0), what) &&
-                         mi_cuda_check(mi_cuda.get_device(&device, 0), what) &&
-                         mi_cuda_check(mi_cuda.retain_context(&context, device), what) &&
-                         mi_cuda_check(mi_cuda.set_context(context), what) &&
-                         mi_cuda_check(mi_cuda.load_module(&mi_gpu.module, mi_gpu_image), what) &&
-                         mi_cuda_check(mi_cuda.allocate_on_host(&fault, sizeof(mi_GpuFault), visible_to_device), what) &&
-                         mi_cuda_check(mi_cuda.get_global(&record, &size, mi_gpu.module, "mi_gpu_fault_record"), what) &&
-                         mi_cuda_check(mi_cuda.upload(record, &fault, sizeof fault), what);
+    const bool is_open =
+        mi_cuda_load() && mi_cuda_check(mi_cuda.init(0), what) && mi_cuda_check(mi_cuda.get_device(&device, 0), what) &&
+        mi_cuda_check(mi_cuda.retain_context(&context, device), what) &&
+        mi_cuda_check(mi_cuda.set_context(context), what) &&
+        mi_cuda_check(mi_cuda.load_module(&mi_gpu.module, mi_gpu_image), what) &&
+        mi_cuda_check(mi_cuda.allocate_on_host(&fault, sizeof(mi_GpuFault), visible_to_device), what) &&
+        mi_cuda_check(mi_cuda.get_global(&record, &size, mi_gpu.module, "mi_gpu_fault_record"), what) &&
+        mi_cuda_check(mi_cuda.upload(record, &fault, sizeof fault), what);
     if (!is_open) return false;
     mi_gpu.fault = (mi_GpuFault *)memset(fault, 0, sizeof(mi_GpuFault));
     atexit(mi_gpu_wait);
     return true;
-    #else
+#else
     return mi_gpu_note_failure("cannot use a CUDA device", "the program was built without CUDA kernels");
-    #endif
+#endif
 }
 
 /* Without a kernel there is nothing to give a device. */

@@ -21,14 +21,14 @@ typedef enum { MI_ADD, MI_MIN, MI_MAX, MI_AND, MI_OR, MI_XOR, MI_EXCHANGE, MI_CO
 static inline uint64_t mi_updated(mi_Update update, bool is_signed, uint64_t old, uint64_t expected, uint64_t value) {
     const bool is_less = is_signed ? (int64_t)value < (int64_t)old : value < old;
     switch (update) {
-    case MI_ADD: return old + value;
-    case MI_MIN: return is_less ? value : old;
-    case MI_MAX: return is_less ? old : value;
-    case MI_AND: return old & value;
-    case MI_OR: return old | value;
-    case MI_XOR: return old ^ value;
-    case MI_EXCHANGE: return value;
-    default: return old == expected ? value : old;
+        case MI_ADD: return old + value;
+        case MI_MIN: return is_less ? value : old;
+        case MI_MAX: return is_less ? old : value;
+        case MI_AND: return old & value;
+        case MI_OR: return old | value;
+        case MI_XOR: return old ^ value;
+        case MI_EXCHANGE: return value;
+        default: return old == expected ? value : old;
     }
 }
 
@@ -37,7 +37,7 @@ static inline uint64_t mi_atomic(mi_Update update, void *item, size_t size, bool
                                  uint64_t value, bool is_contended) {
     uint32_t *const narrow = (uint32_t *)item;
     uint64_t *const wide = (uint64_t *)item;
-    #if MI_GPU_HAS_THREADS
+#if MI_GPU_HAS_THREADS
     const int order = __ATOMIC_RELAXED;
     if (is_contended && update == MI_ADD) {
         return size == 4 ? __atomic_fetch_add(narrow, (uint32_t)value, order) : __atomic_fetch_add(wide, value, order);
@@ -45,13 +45,14 @@ static inline uint64_t mi_atomic(mi_Update update, void *item, size_t size, bool
     while (is_contended) {
         uint64_t old = size == 4 ? __atomic_load_n(narrow, order) : __atomic_load_n(wide, order);
         uint32_t low = (uint32_t)old;
-        const uint64_t next = mi_updated(update, is_signed, size == 4 && is_signed ? (uint64_t)(int32_t)low : old, expected, value);
+        const uint64_t next =
+            mi_updated(update, is_signed, size == 4 && is_signed ? (uint64_t)(int32_t)low : old, expected, value);
         if (size == 4 ? __atomic_compare_exchange_n(narrow, &low, (uint32_t)next, true, order, order)
                       : __atomic_compare_exchange_n(wide, &old, next, true, order, order)) {
             return old;
         }
     }
-    #endif
+#endif
     const uint64_t before = size == 8 ? *wide : is_signed ? (uint64_t)(int32_t)*narrow : *narrow;
     const uint64_t after = mi_updated(update, is_signed, before, expected, value);
     (void)is_contended;
@@ -67,14 +68,14 @@ static inline uint64_t mi_atomic(mi_Update update, void *item, size_t size, bool
 template <class Bits, class Signed>
 static inline Bits mi_atomic_on(mi_Update update, Bits *item, bool is_signed, Bits expected, Bits value) {
     switch (update) {
-    case MI_ADD: return atomicAdd(item, value);
-    case MI_MIN: return is_signed ? (Bits)atomicMin((Signed *)item, (Signed)value) : atomicMin(item, value);
-    case MI_MAX: return is_signed ? (Bits)atomicMax((Signed *)item, (Signed)value) : atomicMax(item, value);
-    case MI_AND: return atomicAnd(item, value);
-    case MI_OR: return atomicOr(item, value);
-    case MI_XOR: return atomicXor(item, value);
-    case MI_EXCHANGE: return atomicExch(item, value);
-    default: return atomicCAS(item, expected, value);
+        case MI_ADD: return atomicAdd(item, value);
+        case MI_MIN: return is_signed ? (Bits)atomicMin((Signed *)item, (Signed)value) : atomicMin(item, value);
+        case MI_MAX: return is_signed ? (Bits)atomicMax((Signed *)item, (Signed)value) : atomicMax(item, value);
+        case MI_AND: return atomicAnd(item, value);
+        case MI_OR: return atomicOr(item, value);
+        case MI_XOR: return atomicXor(item, value);
+        case MI_EXCHANGE: return atomicExch(item, value);
+        default: return atomicCAS(item, expected, value);
     }
 }
 
@@ -134,7 +135,8 @@ static unsigned mi_gpu_faults;
 
 /* A later fault waits, so that the first can finish its record. */
 /* when cuda */
-static MI_NORETURN MI_NOINLINE void mi_gpu_fail(mi_FaultKind kind, int64_t index, int64_t length, const char *text, mi_Line site) {
+static MI_NORETURN MI_NOINLINE void mi_gpu_fail(mi_FaultKind kind, int64_t index, int64_t length, const char *text,
+                                                mi_Line site) {
     volatile mi_GpuFault *fault = mi_gpu_fault_record;
     if (atomicAdd(&mi_gpu_faults, 1u) == 0) {
         for (size_t at = 0; text[at] != 0 && at + 1 < sizeof fault->text; at++) fault->text[at] = text[at];

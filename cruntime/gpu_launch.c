@@ -24,7 +24,8 @@ static inline bool mi_gpu_set_axis(mi_GpuRange *range, int axis, int64_t start, 
 /* Gives whether the grid has any blocks. */
 static bool mi_gpu_set_grid(mi_GpuRange *range, int64_t grid_x, int64_t grid_y, int64_t grid_z, int64_t block_x,
                             int64_t block_y, int64_t block_z, mi_Line line) {
-    const mi_GpuRange grid = {{0, 0, 0}, {(uint64_t)grid_x, (uint64_t)grid_y, (uint64_t)grid_z}, {block_x, block_y, block_z}};
+    const mi_GpuRange grid = {
+        {0, 0, 0}, {(uint64_t)grid_x, (uint64_t)grid_y, (uint64_t)grid_z}, {block_x, block_y, block_z}};
     if (grid.count[0] > INT32_MAX || grid.count[1] > 65535 || grid.count[2] > 65535) {
         mi_panic_literal("a grid must be from (0, 0, 0) to (2147483647, 65535, 65535)", line);
     }
@@ -61,7 +62,8 @@ static void mi_gpu_launch(mi_GpuKernel *kernel, void *arguments, mi_GpuRange *ra
         mi_gpu_run_on_cpu(kernel->run_on_cpu, arguments, range);
         return;
     }
-    if (kernel->function == NULL && !mi_cuda_check(mi_cuda.get_function(&kernel->function, mi_gpu.module, kernel->name), what)) {
+    if (kernel->function == NULL &&
+        !mi_cuda_check(mi_cuda.get_function(&kernel->function, mi_gpu.module, kernel->name), what)) {
         mi_gpu_panic(line);
     }
     parameters[0] = arguments;
@@ -70,6 +72,7 @@ static void mi_gpu_launch(mi_GpuKernel *kernel, void *arguments, mi_GpuRange *ra
     mi_gpu.site_lines = kernel->site_lines;
     mi_gpu.launch_line = line;
     mi_gpu.is_busy = true;
-    const int error = mi_cuda.launch(kernel->function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, NULL, parameters, NULL);
+    const int error = mi_cuda.launch(kernel->function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, NULL,
+                                     parameters, NULL);
     if (!mi_cuda_check(error, what)) mi_gpu_panic(line);
 }

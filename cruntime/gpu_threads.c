@@ -78,7 +78,7 @@ static __thread uint64_t mi_gpu_first_point;
 /* A panic in a kernel is handed to the thread that launched it. Anywhere else, this returns. */
 /* needs <string.h> */
 static void mi_gpu_leave_kernel(const char *bytes, size_t size, mi_Line line) {
-    #if MI_GPU_HAS_THREADS
+#if MI_GPU_HAS_THREADS
     if (mi_gpu_way_out == NULL) return;
     pthread_mutex_lock(&mi_gpu_pool.lock);
     if (!mi_gpu_pool.has_fault || mi_gpu_first_point < mi_gpu_pool.fault_point) {
@@ -90,9 +90,9 @@ static void mi_gpu_leave_kernel(const char *bytes, size_t size, mi_Line line) {
     }
     pthread_mutex_unlock(&mi_gpu_pool.lock);
     longjmp(*mi_gpu_way_out, 1);
-    #else
+#else
     (void)bytes, (void)size, (void)line;
-    #endif
+#endif
 }
 
 /* when kernels */
@@ -114,7 +114,8 @@ static MI_NOINLINE void mi_gpu_take_shares(mi_GpuJob *job, uint64_t home) {
         const uint64_t lane = (home + turn) % job->lane_count;
         const uint64_t end = (lane + 1) * width < job->points ? (lane + 1) * width : job->points;
         for (;;) {
-            const uint64_t first = lane * width + __atomic_fetch_add(&job->lanes[lane].taken, job->share, __ATOMIC_RELAXED);
+            const uint64_t first =
+                lane * width + __atomic_fetch_add(&job->lanes[lane].taken, job->share, __ATOMIC_RELAXED);
             if (first >= end || first >= __atomic_load_n(&job->limit, __ATOMIC_RELAXED)) break;
             mi_gpu_first_point = first;
             mi_gpu_run_points(job, first, end - first < job->share ? end : first + job->share);
@@ -181,7 +182,7 @@ static void mi_gpu_run_on_cpu(mi_GpuRow run, const void *arguments, const mi_Gpu
         /* No run lasts long enough to tell 2^63 points from more. */
         job.points = range->count[axis] > INT64_MAX / job.points ? INT64_MAX : job.points * range->count[axis];
     }
-    #if MI_GPU_HAS_THREADS
+#if MI_GPU_HAS_THREADS
     if (mi_gpu_pool.threads == 0) mi_gpu_start_threads();
     /* Many shares even out the threads' loads, and small ones let a fault stop the launch promptly. */
     job.share = job.points / ((uint64_t)mi_gpu_pool.threads * 32) + 1;
@@ -203,9 +204,9 @@ static void mi_gpu_run_on_cpu(mi_GpuRow run, const void *arguments, const mi_Gpu
     if (!mi_gpu_pool.has_fault) return;
     mi_gpu_pool.has_fault = false;
     mi_panic_text(mi_gpu_pool.fault_text, mi_gpu_pool.fault_size, mi_gpu_pool.fault_line);
-    #else
+#else
     mi_gpu_run_points(&job, 0, job.points);
-    #endif
+#endif
 }
 
 /* Before the items of a buffer on the CPU. As zeros, they are the head of a counted block that is never freed. */

@@ -24,11 +24,11 @@ static void mi_eprint(mi_String text) {
 }
 
 static mi_String mi_line_end(void) {
-    #if defined(_WIN32)
+#if defined(_WIN32)
     return mi_string_literal("\r\n", 2, true);
-    #else
+#else
     return mi_string_literal("\n", 1, true);
-    #endif
+#endif
 }
 
 /* _Exit passes by every leak check. */

@@ -13,13 +13,13 @@ static void *mi_system_alloc(size_t size) {
 /* Asks for huge pages under a very large block. They spare most page faults and misses in translating addresses. */
 static void *mi_paged(void *block, size_t size) {
     if (size < 2 * MI_HUGE_PAGE || !mi_has_malloc) return block;
-    #if defined(__linux__) && !defined(__cplusplus)
+#if defined(__linux__) && !defined(__cplusplus)
     /* <sys/mman.h> hides both from strict C. */
     extern int madvise(void *, size_t, int);
     const int huge_pages = 14;
     const uintptr_t start = (uintptr_t)block / 4096 * 4096;
     madvise((void *)start, (uintptr_t)block + size - start, huge_pages);
-    #endif
+#endif
     return block;
 }
 
@@ -31,12 +31,12 @@ static bool mi_keeps_pages;
    spend half its time in page faults. Until one is freed they stay mapped apart, and so grow without a copy. */
 static MI_NOINLINE void mi_large_free(void *block, size_t size) {
     if (size >= UINT32_C(1) << 16 && mi_has_malloc && !mi_keeps_pages) {
-        #if defined(__GLIBC__) && !defined(__cplusplus)
+#if defined(__GLIBC__) && !defined(__cplusplus)
         extern int mallopt(int, int);
         const int trim_threshold = -1, mmap_threshold = -3;
         mallopt(trim_threshold, 128 << 20);
         mallopt(mmap_threshold, 32 << 20);
-        #endif
+#endif
         mi_keeps_pages = true;
     }
     mi_host_free(block, size);

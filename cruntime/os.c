@@ -5,19 +5,19 @@
 static mi_String mi_string_raw(const char *terminated) { return mi_string_copy(terminated, strlen(terminated), false); }
 
 static mi_String mi_platform(void) {
-    #if defined(__linux__)
+#if defined(__linux__)
     static const char name[] = "linux";
-    #elif defined(__APPLE__)
+#elif defined(__APPLE__)
     static const char name[] = "macos";
-    #elif defined(_WIN32)
+#elif defined(_WIN32)
     static const char name[] = "windows";
-    #elif defined(__FreeBSD__)
+#elif defined(__FreeBSD__)
     static const char name[] = "freebsd";
-    #elif defined(__wasi__)
+#elif defined(__wasi__)
     static const char name[] = "wasi";
-    #else
+#else
     static const char name[] = "unknown";
-    #endif
+#endif
     return mi_string_literal(name, sizeof name - 1, true);
 }
 

@@ -5,7 +5,7 @@ int main(void) {
     uint32_t totals[256] = {0};
     for (int64_t i = 0; i < SIZE; i++) bytes[i] = i * i % 251;
     for (int round = 0; round < ROUNDS; round++) {
-#pragma omp parallel for reduction(+ : totals[:256])
+#pragma omp parallel for reduction(+ : totals[ : 256])
         for (int64_t i = 0; i < SIZE; i++) totals[bytes[i]]++;
     }
     int64_t weighted = 0;

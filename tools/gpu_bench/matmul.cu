@@ -20,7 +20,8 @@ int main() {
     float *a = buffer<float>(SIZE * SIZE, [](int64_t i) { return i % 7; });
     float *b = buffer<float>(SIZE * SIZE, [](int64_t i) { return i % 11; });
     float *product = zeros<float>(SIZE * SIZE);
-    for (int round = 0; round < ROUNDS; round++) multiply<<<dim3(SIZE / TILE, SIZE / TILE), dim3(TILE, TILE)>>>(a, b, product);
+    for (int round = 0; round < ROUNDS; round++)
+        multiply<<<dim3(SIZE / TILE, SIZE / TILE), dim3(TILE, TILE)>>>(a, b, product);
     int64_t total = 0;
     for (float value : download(product, SIZE * SIZE)) total += (int64_t)value;
     return print_total(total);

@@ -22,7 +22,8 @@ int main(void) {
 #pragma omp parallel for
         for (int i = 0; i < SIZE; i++) {
             const Vector velocity = velocities[i];
-            positions[i].x += velocity.x * 0.01f, positions[i].y += velocity.y * 0.01f, positions[i].z += velocity.z * 0.01f;
+            positions[i].x += velocity.x * 0.01f, positions[i].y += velocity.y * 0.01f,
+                positions[i].z += velocity.z * 0.01f;
         }
     }
     int64_t total = 0;

@@ -15,27 +15,33 @@ static void check(cudaError_t error) {
     exit(1);
 }
 
-template <class T> T *upload(const std::vector<T> &items) {
+template <class T>
+T *upload(const std::vector<T> &items) {
     T *memory;
     check(cudaMalloc(&memory, items.size() * sizeof(T)));
     check(cudaMemcpy(memory, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice));
     return memory;
 }
 
-template <class T> std::vector<T> download(const T *memory, size_t count) {
+template <class T>
+std::vector<T> download(const T *memory, size_t count) {
     std::vector<T> items(count);
     check(cudaGetLastError());
     check(cudaMemcpy(items.data(), memory, count * sizeof(T), cudaMemcpyDeviceToHost));
     return items;
 }
 
-template <class T, class Item> T *buffer(int64_t count, Item item) {
+template <class T, class Item>
+T *buffer(int64_t count, Item item) {
     std::vector<T> items(count);
     for (int64_t i = 0; i < count; i++) items[i] = item(i);
     return upload(items);
 }
 
-template <class T> T *zeros(int64_t count) { return upload(std::vector<T>(count)); }
+template <class T>
+T *zeros(int64_t count) {
+    return upload(std::vector<T>(count));
+}
 
 static unsigned blocks_for(int64_t threads, int block) { return (threads + block - 1) / block; }
 #endif

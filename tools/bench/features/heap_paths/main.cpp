@@ -20,7 +20,8 @@ struct Edge {
   bool operator<(const Edge& other) const { return cost < other.cost; }
 };
 
-template <class T> class Heap {
+template <class T>
+class Heap {
  public:
   void push(T item) {
     size_t at = items_.size();

@@ -17,7 +17,8 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-template <> struct std::hash<Cell> {
+template <>
+struct std::hash<Cell> {
   size_t operator()(const Cell& cell) const noexcept { return cell.x * 1000003 + cell.y; }
 };
 
