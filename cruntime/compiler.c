@@ -34,5 +34,11 @@
 #define MI_OPAQUE MI_NOINLINE
 #endif
 
+/* An effect, for a loop that has no other. */
+static inline void mi_keep_looping(void) {
+    volatile bool is_looping = true;
+    (void)is_looping;
+}
+
 /* The value of `void`, where one has to be stored. */
 typedef uint8_t mi_Unit;

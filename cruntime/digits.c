@@ -56,25 +56,6 @@ static mi_String mi_int_text(int64_t value, int64_t radix) {
     return mi_string_copy(bytes, (size_t)(mi_put_i64(bytes, value) - bytes), true);
 }
 
-static mi_String mi_wide_digits(mi_u128 magnitude, mi_u128 radix, bool is_negative) {
-    char bytes[129];
-    size_t start = sizeof bytes;
-    do bytes[--start] = mi_digit_names[(size_t)(magnitude % radix)];
-    while ((magnitude /= radix) != 0);
-    if (is_negative) bytes[--start] = '-';
-    return mi_string_copy(bytes + start, sizeof bytes - start, true);
-}
-
-static mi_String mi_u128_digits(mi_u128 magnitude, int64_t radix) {
-    return mi_wide_digits(magnitude, (mi_u128)radix, false);
-}
-
-static mi_String mi_u128_text(mi_u128 value) { return mi_wide_digits(value, 10, false); }
-
-static mi_String mi_i128_text(mi_i128 value) {
-    return mi_wide_digits(value < 0 ? 0 - (mi_u128)value : (mi_u128)value, 10, value < 0);
-}
-
 static inline bool mi_is_digit(int byte) { return byte >= '0' && byte <= '9'; }
 
 /* The value of a digit in a radix of up to 36. Anything else gives 36 or more. */

@@ -6,10 +6,8 @@ typedef struct mi_Draft {
     size_t capacity;
     uint64_t size;
     bool is_ascii;
+    mi_String *given; /* Where the next string to release is noted. */
 } mi_Draft;
-
-/* Passed in, so that only a program that formats floats holds the code for it. */
-typedef void mi_FloatDrafter(mi_Draft *draft, double value, bool is_single);
 
 static inline void mi_draft_bytes(mi_Draft *draft, const char *bytes, size_t size) {
     if (draft->size + size <= draft->capacity) mi_put_bytes(draft->bytes + draft->size, bytes, size);
@@ -30,6 +28,10 @@ static inline void mi_draft_integer(mi_Draft *draft, uint64_t magnitude, bool is
     draft->size += is_negative + count;
 }
 
+/* unless format-floats */
+#define mi_draft_float(draft, value, is_single) ((void)0)
+
+/* when format-floats */
 static void mi_draft_float(mi_Draft *draft, double value, bool is_single) {
     char bytes[MI_FLOAT_TEXT_SIZE];
     const bool fits = draft->size + sizeof bytes <= draft->capacity;
@@ -42,79 +44,101 @@ static void mi_draft_float(mi_Draft *draft, double value, bool is_single) {
     }
 }
 
+static inline void mi_draft_string(mi_Draft *draft, mi_String text, bool is_given) {
+    mi_draft_bytes(draft, text.bytes, text.size);
+    draft->is_ascii &= mi_string_is_ascii(text);
+    if (is_given) *draft->given++ = text;
+}
+
+/* unless format-fields */
+#define mi_draft_field(draft, pattern, values) (pattern)
+
+static void mi_draft_copies(mi_Draft *draft, char byte, int64_t count) {
+    for (; count > 0; count--) mi_draft_byte(draft, byte);
+}
+
+/* Takes a conversion with flags, a width or hex digits, and gives its last letter. */
+/* when format-fields */
 /* needs <stdarg.h> */
-static inline void mi_draft(mi_Draft *draft, const char *pattern, va_list values, mi_FloatDrafter *floats) {
+static const char *mi_draft_field(mi_Draft *draft, const char *pattern, va_list *values) {
+    char sign = *pattern == '+' ? *pattern++ : '\0';
+    const char flag = *pattern == '-' || *pattern == '0' ? *pattern++ : '\0';
+    int64_t missing = 0;
+    while (mi_is_digit(*pattern)) missing = missing * 10 + (*pattern++ - '0');
+    if (*pattern == 's' || *pattern == 'S') {
+        const mi_String text = va_arg(*values, mi_String);
+        missing -= mi_string_length(text);
+        if (flag != '-') mi_draft_copies(draft, ' ', missing);
+        mi_draft_string(draft, text, *pattern == 'S');
+    } else {
+        const bool is_signed = *pattern == 'd' || *pattern == 'i';
+        uint64_t value = is_signed ? (uint64_t)va_arg(*values, int64_t) : va_arg(*values, uint64_t);
+        char digits[20], *end = digits + sizeof digits, *start = end;
+        if (*pattern == 'i') pattern++;
+        if (is_signed && value >> 63 != 0) {
+            sign = '-';
+            value = 0 - value;
+        }
+        if (*pattern == 'x' || *pattern == 'X') {
+            do *--start = (*pattern == 'x' ? "0123456789abcdef" : "0123456789ABCDEF")[value % 16];
+            while ((value /= 16) != 0);
+        } else {
+            end = mi_put_u64(start = digits, value);
+        }
+        missing -= end - start + (sign != '\0');
+        if (flag == '\0') mi_draft_copies(draft, ' ', missing);
+        if (sign != '\0') mi_draft_byte(draft, sign);
+        if (flag == '0') mi_draft_copies(draft, '0', missing);
+        mi_draft_bytes(draft, start, (size_t)(end - start));
+    }
+    if (flag == '-') mi_draft_copies(draft, ' ', missing);
+    return pattern;
+}
+
+/* needs <stdarg.h> */
+static inline void mi_draft(mi_Draft *draft, const char *pattern, va_list *values) {
     for (; *pattern != '\0'; pattern++) {
         if (*pattern != '%' || *++pattern == '%') {
             mi_draft_byte(draft, *pattern);
             draft->is_ascii &= (unsigned char)*pattern < 0x80;
         } else if (*pattern == 'd') {
-            const int64_t value = va_arg(values, int64_t);
+            const int64_t value = va_arg(*values, int64_t);
             mi_draft_integer(draft, mi_magnitude(value), value < 0);
-        } else if (*pattern == 's') {
-            const mi_String text = va_arg(values, mi_String);
-            mi_draft_bytes(draft, text.bytes, text.size);
-            draft->is_ascii &= mi_string_is_ascii(text);
+        } else if (*pattern == 's' || *pattern == 'S') {
+            mi_draft_string(draft, va_arg(*values, mi_String), *pattern == 'S');
         } else if (*pattern == 'u') {
-            mi_draft_integer(draft, va_arg(values, uint64_t), false);
+            mi_draft_integer(draft, va_arg(*values, uint64_t), false);
         } else if (*pattern == 'b') {
-            const bool value = va_arg(values, int) != 0;
-            mi_draft_bytes(draft, value ? "true" : "false", value ? 4 : 5);
-        } else if (*pattern == '0') {
-            mi_draft_byte(draft, '\0');
-        } else if (floats) {
-            floats(draft, va_arg(values, double), *pattern == 'f');
+            mi_draft_string(draft, va_arg(*values, int) ? mi_text("true") : mi_text("false"), false);
+        } else if (*pattern == 'g' || *pattern == 'f') {
+            mi_draft_float(draft, va_arg(*values, double), *pattern == 'f');
+        } else {
+            pattern = mi_draft_field(draft, pattern, values);
         }
     }
 }
 
-/* Short text is drafted on the stack and copied. Longer text is drafted again, now that its size is known. The
-   caller starts both lists, because va_copy of a list just started stalls the processor. */
+/* Like printf, but %s is an mi_String, %S one to release as well, %d an int64_t, %u a uint64_t, %b a bool, %g a double
+   and %f a float. Short text is drafted on the stack and copied; longer text is drafted again once its size is known. */
 /* needs <stdarg.h> */
-static mi_String mi_format_list(const char *pattern, va_list values, va_list again, mi_FloatDrafter *floats) {
+static mi_String mi_format(const char *pattern, ...) {
     char bytes[SIZE_MAX > UINT32_MAX ? 512 : 64]; /* A small machine has a small stack. */
-    mi_Draft draft = {NULL, sizeof bytes, 0, true};
-    mi_String text;
-    char *to;
-    draft.bytes = bytes;
-    mi_draft(&draft, pattern, values, floats);
-    to = mi_string_new(&text, draft.size, draft.is_ascii);
+    mi_String text, given[8];
+    mi_Draft draft = {bytes, sizeof bytes, 0, true, given};
+    va_list values;
+    va_start(values, pattern);
+    mi_draft(&draft, pattern, &values);
+    va_end(values);
+    char *to = mi_string_new(&text, draft.size, draft.is_ascii);
     if (draft.size <= sizeof bytes) {
         mi_put_bytes(to, bytes, text.size);
     } else {
-        mi_Draft whole = {to, text.size, 0, true};
-        mi_draft(&whole, pattern, again, floats);
+        mi_Draft whole = {to, text.size, 0, true, given};
+        va_start(values, pattern);
+        mi_draft(&whole, pattern, &values);
+        va_end(values);
     }
-    return text;
-}
-
-/* %s is an mi_String, %d an int64_t, %u a uint64_t, %b a bool, %0 a NUL and %% itself. */
-/* needs <stdarg.h> */
-static mi_String mi_format(const char *pattern, ...) {
-    mi_String text;
-    va_list values, again;
-    va_start(values, pattern);
-    va_start(again, pattern);
-    text = mi_format_list(pattern, values, again, NULL);
-    va_end(again);
-    va_end(values);
-    return text;
-}
-
-/* As mi_format, and %g is a double and %f a float. */
-/* needs <stdarg.h> */
-static mi_String mi_format_floats(const char *pattern, ...) {
-    mi_String text;
-    va_list values, again;
-    va_start(values, pattern);
-    va_start(again, pattern);
-    if (pattern[0] == '%' && pattern[1] == 'g' && pattern[2] == '\0') {
-        text = mi_float_text(va_arg(values, double));
-    } else {
-        text = mi_format_list(pattern, values, again, mi_draft_float);
-    }
-    va_end(again);
-    va_end(values);
+    while (draft.given != given) mi_string_dec_ref(*--draft.given);
     return text;
 }
 
@@ -134,11 +158,11 @@ static void mi_draft_quoted(mi_Draft *draft, mi_String text) {
 
 /* The text as a Miri literal. */
 static mi_String mi_string_quoted(mi_String text) {
-    mi_Draft measure = {NULL, 0, 0, true};
+    mi_Draft measure = {NULL, 0, 0, true, NULL};
     mi_String quoted;
     mi_draft_quoted(&measure, text);
     char *bytes = mi_string_new(&quoted, measure.size, mi_string_is_ascii(text));
-    mi_Draft whole = {bytes, quoted.size, 0, true};
+    mi_Draft whole = {bytes, quoted.size, 0, true, NULL};
     mi_draft_quoted(&whole, text);
     return quoted;
 }

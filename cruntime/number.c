@@ -1,13 +1,4 @@
-/* Wide integers, arithmetic across signs, and the hashes of scalars. */
-
-#if defined(__SIZEOF_INT128__)
-__extension__ typedef __int128 mi_i128;
-__extension__ typedef unsigned __int128 mi_u128;
-#else
-#error "this program uses i128 or u128, which this C compiler does not have"
-#endif
-
-#define MI_128(high, low) ((mi_u128)UINT64_C(high) << 64 | UINT64_C(low))
+/* Arithmetic across signs, and the hashes of scalars. */
 
 /* needs <math.h> */
 #define MI_INFINITY HUGE_VAL
@@ -17,32 +8,14 @@ __extension__ typedef unsigned __int128 mi_u128;
 
 static inline int64_t mi_clamp_u64(uint64_t value) { return value > INT64_MAX ? INT64_MAX : (int64_t)value; }
 
-static inline int64_t mi_clamp_u128(mi_u128 value) { return value > INT64_MAX ? INT64_MAX : (int64_t)value; }
-
-static inline int64_t mi_clamp_i128(mi_i128 value) {
-    return value > INT64_MAX ? INT64_MAX : value < INT64_MIN ? INT64_MIN : (int64_t)value;
-}
-
 /* Below zero, zero or above, as `a` is less than, equal to or greater than `b`. */
 static inline int64_t mi_compare_mixed_64(uint64_t a, int64_t b) {
     return b < 0 || a > (uint64_t)b ? 1 : a < (uint64_t)b ? -1 : 0;
 }
 
-static inline int64_t mi_compare_mixed_128(mi_u128 a, mi_i128 b) {
-    return b < 0 || a > (mi_u128)b ? 1 : a < (mi_u128)b ? -1 : 0;
-}
-
 /* Divides the true values of a signed and an unsigned integer, given as bits. */
 static inline uint64_t mi_divide_mixed_64(uint64_t a, uint64_t b, bool is_a_signed, bool gives_remainder, mi_Line line) {
     const bool is_negative = (is_a_signed ? a : b) >> 63 != 0;
-    if (b == 0) mi_panic_division(line);
-    if (!is_negative) return gives_remainder ? a % b : a / b;
-    if (is_a_signed) return 0 - (gives_remainder ? (0 - a) % b : (0 - a) / b);
-    return gives_remainder ? a % (0 - b) : 0 - a / (0 - b);
-}
-
-static inline mi_u128 mi_divide_mixed_128(mi_u128 a, mi_u128 b, bool is_a_signed, bool gives_remainder, mi_Line line) {
-    const bool is_negative = (is_a_signed ? a : b) >> 127 != 0;
     if (b == 0) mi_panic_division(line);
     if (!is_negative) return gives_remainder ? a % b : a / b;
     if (is_a_signed) return 0 - (gives_remainder ? (0 - a) % b : (0 - a) / b);
@@ -59,8 +32,6 @@ static inline uint64_t mi_hash_combine(uint64_t so_far, uint64_t next) {
     so_far = (so_far ^ so_far >> 29) * UINT64_C(0xBF58476D1CE4E5B9) + 1;
     return (so_far ^ so_far >> 32) + next;
 }
-
-static inline uint64_t mi_hash_u128(mi_u128 value) { return mi_hash_combine((uint64_t)(value >> 64), (uint64_t)value); }
 
 /* needs <string.h> */
 static inline uint64_t mi_hash_float(double value) {

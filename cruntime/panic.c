@@ -71,9 +71,12 @@ static MI_NORETURN MI_COLD void mi_panic_text(const char *bytes, size_t size, mi
 
 #define mi_panic_literal(text, line) mi_panic_text(text, sizeof(text) - 1, line)
 
-static MI_NORETURN MI_COLD void mi_panic(mi_String message, mi_Line line) {
+static MI_NORETURN MI_COLD void mi_panic_string(mi_String message, mi_Line line) {
     mi_panic_text(message.bytes, message.size, line);
 }
+
+/* The loop tells a compiler without MI_NORETURN that nothing follows. */
+#define mi_panic(message, line) for (;;) mi_panic_string(message, line)
 
 /* needs <stdio.h> */
 static MI_NORETURN MI_COLD void mi_panic_index(int64_t index, int64_t length, mi_Line line) {
@@ -96,4 +99,4 @@ static inline void mi_check_ready(bool is_ready, mi_String name, mi_Line line) {
 
 /* Stands where control cannot get to, and C cannot tell. */
 /* needs <stdlib.h> */
-#define mi_unreachable() abort()
+#define mi_unreachable() for (;;) abort()

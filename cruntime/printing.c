@@ -49,7 +49,7 @@ static void mi_put_pattern(mi_Sink put, void *to, const char *pattern, va_list v
             start = value ? "true" : "false";
             end = start + 5 - value;
         } else {
-            if (*pattern++ == '0') start = "";
+            pattern++;
             end = start + 1;
         }
         put(to, start, (size_t)(end - start));
@@ -85,6 +85,7 @@ static void mi_put_to_room(void *to, const char *bytes, size_t size) {
 }
 
 /* when lean */
+/* unless format-floats */
 /* needs <stdarg.h> */
 static mi_String mi_format(const char *pattern, ...) {
     mi_Room room = {NULL, 0, 0, 0};

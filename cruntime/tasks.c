@@ -1,6 +1,9 @@
 /* The executor. One thread runs the tasks that are ready, in the order they became so. A task is a frame and a step
    function, which runs until the task ends or has put itself in some queue. */
 
+/* The next step starts here: a step function is one `switch` on `resume_at`. Compilers take `if (0)` for no fall-through. */
+#define MI_RESUME_HERE(frame, point) frame->resume_at = point; if (0) case point: (void)0
+
 typedef struct mi_TaskKind {
     bool (*step)(void *task);    /* True once the task has ended. */
     void (*abandon)(void *task); /* Releases what it holds, after a panic that is caught. */

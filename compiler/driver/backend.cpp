@@ -16,7 +16,7 @@
 #include "rc/costs.h"
 #include "rc/cycles.h"
 #include "rc/keepers.h"
-#include "rc/ownership.h"
+#include "rc/wrappers.h"
 #include "support/timings.h"
 
 namespace mic::driver {
@@ -108,6 +108,8 @@ constexpr auto kSteps = std::to_array<Step>({
     {kCountsStep, false, each<rc::insert_counts>},
     {"reuse", true, each<rc::reuse_cells>},
     {"stack", true, [](State& state) { rc::place_on_stack(state.context); }},
+    {"wrappers", true, each<rc::cancel_counts>},
+    {"main", true, [](State& state) { opt::merge_main_into_entry(state.context); }},
 });
 
 void verify_after(const Step& step, const mir::Program& program, const mir::Function& function) {

@@ -14,7 +14,7 @@ std::string suffix(TypeId type) {
 // An unsigned type at least as wide, which C does not promote to a signed one.
 std::string_view wrapping_type(TypeId type) {
   const int bits = check::bit_width(type);
-  return bits < 32 ? "unsigned" : bits == 32 ? "uint32_t" : bits == 64 ? "uint64_t" : "mi_u128";
+  return bits < 32 ? "unsigned" : bits == 32 ? "uint32_t" : "uint64_t";
 }
 
 std::string operator_body(BinaryOp op, TypeId type, const std::string& c_type) {
@@ -39,16 +39,30 @@ std::string operator_body(BinaryOp op, TypeId type, const std::string& c_type) {
 
 }  // namespace
 
-std::string Unit::integer_operator(BinaryOp op, TypeId type) {
+std::string_view operator_name(BinaryOp op) {
   constexpr auto kNames =
-      std::to_array<std::string_view>({"add", "sub", "mul", "div", "rem", "", "", "", "shl", "shr"});
-  std::string name = fmt::format("mi_{}_{}", kNames[static_cast<size_t>(op)], suffix(type));
+      std::to_array<std::string_view>({"add", "sub", "mul", "div", "rem", "and", "or", "xor", "shl", "shr"});
+  return kNames[static_cast<size_t>(op)];
+}
+
+std::string Unit::integer_operator(BinaryOp op, TypeId type) {
+  std::string name = fmt::format("mi_{}_{}", operator_name(op), suffix(type));
   return once(
       name, [&] { return name; }, Section::kInlineHelpers,
       [&](const std::string&) {
         const std::string right = op >= BinaryOp::kShiftLeft ? "int64_t" : c_type(type);
         return fmt::format("static inline {0} {1}({0} a, {2} b{3}) {{\n{4}}}\n\n", c_type(type), name, right,
                            op >= BinaryOp::kDivide ? ", mi_Line line" : "", operator_body(op, type, c_type(type)));
+      });
+}
+
+std::string Unit::left_shifter(TypeId type) {
+  std::string name = "mi_shift_left_" + suffix(type);
+  return once(
+      name, [&] { return name; }, Section::kInlineHelpers,
+      [&](const std::string&) {
+        return fmt::format("static inline {0} {1}({0} a, int64_t b) {{\n    return ({0})(({2})a << b);\n}}\n\n",
+                           c_type(type), name, wrapping_type(type));
       });
 }
 

@@ -29,6 +29,21 @@ std::string Unit::item_finder(TypeId type) {
   });
 }
 
+std::string Unit::item_storer(TypeId type) {
+  return helper(type, "store", Section::kInlineHelpers, [&](const std::string& name) {
+    const TypeId element = layouts.of(type).element;
+    const std::string slot = item_finder(type) + "(*self, index, line)";
+    return fmt::format(R"(static inline void {1}({0} *self, {2} index, {3}item, mi_Line line) {{
+    {4}(self);
+    {5};
+}}
+)",
+                       c_type(type), name, c_type(check::kIntType), declarator(element), unsharer(type),
+                       layouts.of(element).is_managed ? fmt::format("{}({}, item)", assigner(element), slot)
+                                                      : fmt::format("*{} = item", slot));
+  });
+}
+
 std::string Unit::grower(TypeId type) {
   return helper(type, "grown", Section::kInlineHelpers, [&](const std::string& name) {
     const TypeId element = layouts.of(type).element;

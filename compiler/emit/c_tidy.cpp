@@ -2,7 +2,7 @@
 #include <span>
 #include <utility>
 
-#include "emit/c_tree.h"
+#include "emit/c_order.h"
 
 namespace mic::emit::c {
 namespace {
@@ -14,41 +14,13 @@ using Form = Stmt::Kind;
 constexpr int kDeepestExpression = 12;
 constexpr size_t kFurthestFold = 8;  // In statements.
 
-Effects effects_of(const Expr* expr);
-
-// Of working out where a place is, without reading it.
-Effects effects_of_place(const Expr* place) {
-  if (place->kind == Kind::kVariable || place->kind == Kind::kAtom) return 0;
-  if (place->kind == Kind::kMember) return effects_of_place(place->operands[0]);
-  if (place->kind == Kind::kDeref) return effects_of(place->operands[0]);
-  if (place->kind != Kind::kIndex || place->effects != 0) return effects_of(place);
-  return effects_of_place(place->operands[0]) | effects_of(place->operands[1]);
-}
-
-Effects effects_of(const Expr* expr) {
-  if (expr->kind == Kind::kAddress) return effects_of_place(expr->operands[0]);
-  Effects effects = expr->variable != nullptr && expr->variable->is_exposed ? kReads : expr->effects;
-  for (const Expr* operand : expr->operands) effects |= effects_of(operand);
-  return effects;
-}
-
-bool conflict(Effects first, Effects second) {
-  return ((first & kWrites) != 0 && second != 0) || ((second & kWrites) != 0 && first != 0);
-}
-
 int depth_of(const Expr* expr) {
   int deepest = 0;
   for (const Expr* operand : expr->operands) deepest = std::max(deepest, depth_of(operand));
   return deepest + (expr->kind == Kind::kCall || expr->kind == Kind::kBinary || expr->kind == Kind::kTernary ? 1 : 0);
 }
 
-bool is_logical(const Expr* expr) { return expr->kind == Kind::kBinary && (expr->text == "&&" || expr->text == "||"); }
 bool is_atom(const Expr* expr, std::string_view text) { return expr->kind == Kind::kAtom && expr->text == text; }
-
-bool is_same(const Expr* first, const Expr* second) {
-  return first->kind == second->kind && first->text == second->text && first->variable == second->variable &&
-         std::ranges::equal(first->operands, second->operands, is_same);
-}
 
 // Whether one is a variable and the other its negation.
 bool is_opposite(const Expr* first, const Expr* second) {
@@ -56,92 +28,55 @@ bool is_opposite(const Expr* first, const Expr* second) {
   return first->variable != nullptr && second->kind == Kind::kUnary && second->operands[0]->variable == first->variable;
 }
 
-// Where a variable is read in an expression, and what else may run before or beside that.
-struct Site {
-  Expr** slot = nullptr;
-  Effects beside = 0;
-  bool is_conditional = false;
-};
+// Of `variable.member`; else null.
+Variable* holder_of(const Expr* expr, std::string_view member) {
+  return expr->kind == Kind::kMember && expr->text == member ? expr->operands[0]->variable : nullptr;
+}
 
-Site find_use(Expr*& expr, const Variable* variable) {
-  if (expr->variable == variable) return {&expr};
-  for (size_t at = 0; at < expr->operands.size(); at++) {
-    Site site = find_use(expr->operands[at], variable);
-    if (site.slot == nullptr) continue;
-    if (is_logical(expr) || expr->kind == Kind::kTernary) {
-      if (at > 0) site = {site.slot, static_cast<Effects>(site.beside | effects_of(expr->operands[0])), true};
-      return site;
+// Whether nothing after position `end` can tell what the statements did.
+bool is_idle(const Block& block, uint32_t end) {
+  return std::ranges::all_of(block, [&](Stmt* statement) {
+    if (statement->kind == Form::kReturn || statement->kind == Form::kLabel) return false;
+    if (const Expr* expr = statement->expr) {
+      const Variable* target = expr->kind >= Kind::kAssign ? storage_of(expr->operands[0]) : nullptr;
+      if (expr->kind >= Kind::kAssign && (target == nullptr || target->is_exposed || target->last_use > end))
+        return false;
+      if ((effects_of(expr) & (kPanics | kWrites | kReachesOutside)) != 0) return false;
     }
-    for (size_t other = 0; other < expr->operands.size(); other++) {
-      const bool is_target = other == 0 && expr->kind == Kind::kAssign && expr->text == "=";
-      if (other != at)
-        site.beside |= is_target ? effects_of_place(expr->operands[0]) : effects_of(expr->operands[other]);
-    }
-    return site;
-  }
-  return {};
-}
-
-// Whether `value` has to be worked out before the statement runs.
-bool must_follow(const Stmt& statement, Expr* value, Effects effects) {
-  Effects others = effects_of(statement.expr);
-  if (statement.expr->kind >= Kind::kAssign) {
-    const Variable* target = storage_of(statement.expr->operands[0]);
-    if (target != nullptr && find_use(value, target).slot != nullptr) return true;
-    if (target == nullptr || target->is_exposed) others |= kWrites;
-    // What the statement reads, the value may be about to change or free.
-    if ((effects & kWrites) != 0) return true;
-  }
-  return conflict(effects, others) || (effects & others & kPanics) != 0;
-}
-
-bool is_call(const Stmt& statement, std::string_view name) {
-  return statement.kind == Form::kExpr && statement.expr->kind == Kind::kCall && statement.expr->text == name;
-}
-
-Variable* released_string(const Stmt& statement) {
-  return is_call(statement, "mi_string_dec_ref") ? statement.expr->operands[0]->variable : nullptr;
-}
-
-void count_uses(const Expr* expr) {
-  if (expr->variable != nullptr) expr->variable->reads++;
-  Variable* target = expr->kind == Kind::kAssign ? storage_of(expr->operands[0]) : nullptr;
-  for (const Expr* operand : expr->operands) count_uses(operand);
-  if (target == nullptr) return;
-  target->reads--;
-  target->writes++;
-}
-
-void count_uses(const Block& block) {
-  for (const Stmt* statement : block) {
-    if (statement->expr != nullptr) count_uses(statement->expr);
-    for (const Block* inner : {&statement->body, &statement->otherwise, &statement->step}) count_uses(*inner);
-    for (const Arm& arm : statement->arms) count_uses(arm.body);
-  }
+    bool is_all_idle = true;
+    for_each_block(*statement, [&](const Block& inner) { is_all_idle = is_all_idle && is_idle(inner, end); });
+    return is_all_idle;
+  });
 }
 
 class Tidier {
  public:
-  explicit Tidier(Tree& tree) : tree_(tree) {}
+  Tidier(Tree& tree, Callback<std::string(const Variable&)> unwrapper) : tree_(tree), unwrapper_(unwrapper) {}
 
   void tidy(Block& block) {
+    release_after_prints(block);
     for (Stmt* statement : std::exchange(block, {})) {
-      for (Block* inner : {&statement->body, &statement->otherwise, &statement->step}) tidy(*inner);
-      for (Arm& arm : statement->arms) tidy(arm.body);
+      for_each_block(*statement, [&](Block& inner) { tidy(inner); });
+      Block after = take_shared_releases(*statement);
       if (fuse_print(*statement, block)) continue;
       fold_into(*statement, block);
       if (statement->kind == Form::kReturn) name_result(statement->expr);
       if (statement->kind == Form::kIf && make_expression(*statement)) fold_into(*statement, block);
+      if (statement->kind == Form::kIf) return_either(*statement);
       if (statement->kind == Form::kExpr) shorten_assignment(*statement->expr);
-      if (statement->kind == Form::kLoop) shape_loop(*statement, block);
-      block.push_back(statement);
-      if (statement->kind == Form::kIf) shape_if(*statement, block);
+      if (statement->kind == Form::kLoop) after = shape_loop(*statement, block);
+      if (statement->kind == Form::kIf) {
+        add_if(*statement, block);
+      } else {
+        block.push_back(statement);
+      }
+      block.insert(block.end(), after.begin(), after.end());
     }
   }
 
  private:
   // Takes in the temporaries that are set shortly before the statement, while the order of evaluation cannot matter.
-  static void fold_into(Stmt& statement, Block& before) {
+  void fold_into(Stmt& statement, Block& before) {
     if (statement.expr == nullptr) return;
     for (size_t at = before.size(); at > 0 && before.size() - at < kFurthestFold; at--) {
       if (before[at - 1]->kind != Form::kExpr) return;
@@ -150,10 +85,10 @@ class Tidier {
     }
   }
 
-  static bool fold_one(Stmt& statement, const Stmt& definition, std::span<Stmt* const> between) {
+  bool fold_one(Stmt& statement, const Stmt& definition, std::span<Stmt* const> between) {
     Variable* temporary = assigned_variable(definition);
-    if (temporary == nullptr || !temporary->is_temporary || temporary->is_pinned || temporary->reads != 1 ||
-        temporary->writes != 1)
+    if (temporary == nullptr || (!temporary->is_temporary && !temporary->is_passing) || temporary->is_pinned ||
+        temporary->reads != 1 || temporary->writes != 1)
       return false;
     Expr* value = definition.expr->operands[1];
     const Site site = find_use(statement.expr, temporary);
@@ -164,28 +99,37 @@ class Tidier {
       return false;
     }
     *site.slot = value;
+    if (value->kind == Kind::kBinary) turn_negations(statement.expr, value);
     temporary->reads = temporary->writes = 0;
     return true;
   }
 
-  // `t = ...; mi_println(t); mi_string_dec_ref(t);` as one call. Releases of other strings can wait for it.
-  static bool fuse_print(const Stmt& release, Block& before) {
-    Variable* text = released_string(release);
-    if (text == nullptr || !text->is_temporary || text->reads != 2 || before.empty()) return false;
+  // `!(a < b)` as `a >= b`.
+  void turn_negations(Expr*& expr, const Expr* comparison) {
+    if (expr->kind == Kind::kUnary && expr->text == "!" && expr->operands[0] == comparison) {
+      expr = tree_.negation(expr->operands[0]);
+    } else if (expr != comparison) {
+      for (Expr*& operand : expr->operands) turn_negations(operand, comparison);
+    }
+  }
+
+  // `t = ...; mi_println(t); mi_string_dec_ref(t);` as one call.
+  bool fuse_print(const Stmt& release, Block& before) {
+    Variable* text = release.is_release ? release.expr->operands[0]->variable : nullptr;
+    if (text == nullptr || before.empty() || !is_print(*before.back())) return false;
     Stmt* print = before.back();
-    const auto is_print = [&](std::string_view name) {
-      return is_call(*print, name) && print->expr->operands[0]->variable == text;
-    };
-    if (!is_print("mi_println") && !is_print("mi_print")) return false;
-    print->expr->text += "_owned";
+    Expr& call = *print->expr;
+    if (call.operands[0]->variable != text) return false;
     text->reads--;
     before.pop_back();
-    Block releases;
-    for (; !before.empty() && released_string(*before.back()) != nullptr; before.pop_back())
-      releases.insert(releases.begin(), before.back());
     fold_into(*print, before);
     before.push_back(print);
-    before.insert(before.end(), releases.begin(), releases.end());
+    if (const Expr* format = call.operands[0]; format->kind == Kind::kCall && format->text == "mi_format") {
+      call.text = call.text == "mi_print" ? "mi_printf" : "mi_printfln";
+      call.operands = format->operands;
+    } else {
+      call.text += "_owned";
+    }
     return true;
   }
 
@@ -203,9 +147,11 @@ class Tidier {
       (statement.expr->variable != nullptr ? statement.expr : statement.expr->operands[0])->variable->reads -= 2;
       value = is_atom(if_false, "false") ? if_false : if_true;
     } else if (is_atom(if_false, "false")) {
-      value = tree_.binary("&&", statement.expr, if_true);
+      value = chain("&&", statement.expr, if_true);
     } else if (is_atom(if_true, "true")) {
-      value = tree_.binary("||", statement.expr, if_false);
+      value = chain("||", statement.expr, if_false);
+    } else if (Expr* unwrapped = value_or(statement.expr, if_true, if_false)) {
+      value = unwrapped;
     } else if (if_true->kind != Kind::kTernary && if_false->kind != Kind::kTernary) {
       value = tree_.expr({.kind = Kind::kTernary, .operands = {statement.expr, if_true, if_false}});
     } else {
@@ -215,6 +161,39 @@ class Tidier {
     tree_.span = statement.span;
     statement = *tree_.assign(tree_.use(target), value);
     return true;
+  }
+
+  // `return a if c else b`, where the source has that in one line.
+  void return_either(Stmt& statement) {
+    const auto result_of = [](const Block& way) {
+      return way.size() == 1 && way[0]->kind == Form::kReturn ? way[0]->expr : nullptr;
+    };
+    Expr* if_true = result_of(statement.body);
+    Expr* if_false = result_of(statement.otherwise);
+    if (!statement.is_one_line || if_true == nullptr || if_false == nullptr || if_true->kind == Kind::kTernary ||
+        if_false->kind == Kind::kTernary || depth_of(if_true) + depth_of(if_false) > 2)
+      return;
+    statement = {.kind = Form::kReturn,
+                 .expr = tree_.expr({.kind = Kind::kTernary, .operands = {statement.expr, if_true, if_false}}),
+                 .span = statement.span};
+  }
+
+  Expr* chain(const std::string& op, Expr* left, Expr* right) {
+    if (!right->is_logical() || right->text != op) return tree_.binary(op, left, right);
+    return tree_.binary(op, chain(op, left, right->operands[0]), right->operands[1]);
+  }
+
+  // `t.is_some ? t.value : 0` as one call, so that `t` can be folded into it.
+  Expr* value_or(const Expr* test, const Expr* if_true, Expr* if_false) {
+    Variable* option = holder_of(test, "is_some");
+    if (option == nullptr || option != holder_of(if_true, "value") || !option->is_temporary || option->reads != 2 ||
+        if_false->kind > Kind::kVariable || effects_of(if_false) != 0)
+      return nullptr;
+    std::string name = unwrapper_(*option);
+    if (name.empty()) return nullptr;
+    option->reads--;
+    test->operands[0]->effects |= if_true->effects;
+    return tree_.call(std::move(name), {test->operands[0], if_false});
   }
 
   static void name_result(const Expr* value) {
@@ -241,7 +220,24 @@ class Tidier {
     }
   }
 
-  void shape_if(Stmt& statement, Block& block) {
+  // Whether the second `if` runs exactly when the first did.
+  static bool has_same_test(const Stmt& first, const Stmt& second) {
+    if (first.kind != Form::kIf || !first.otherwise.empty() || !second.otherwise.empty() ||
+        !is_same(first.expr, second.expr) || effects_of(first.expr) != 0)
+      return false;
+    return std::ranges::none_of(
+        first.body, [&](const Stmt* one) { return one->kind != Form::kExpr || must_follow(*one, first.expr, 0); });
+  }
+
+  void add_if(Stmt& statement, Block& block) {
+    if (!block.empty() && has_same_test(*block.back(), statement)) {
+      add_reads(statement.expr, -1);
+      block.back()->body.insert(block.back()->body.end(), statement.body.begin(), statement.body.end());
+      return;
+    }
+    if (statement.body.empty() && statement.otherwise.empty() && can_drop(statement.expr))
+      return add_reads(statement.expr, -1);
+    block.push_back(&statement);
     if (statement.body.empty()) {
       statement.expr = tree_.negation(statement.expr);
       std::swap(statement.body, statement.otherwise);
@@ -258,7 +254,30 @@ class Tidier {
     return is_test ? tree_.negation(statement.expr) : nullptr;
   }
 
-  void shape_loop(Stmt& loop, Block& before) {
+  // What the test at the top does before it leaves a loop that has no other `break`.
+  static Block take_leaving(Stmt& loop) {
+    if (loop.breaks != 1 || loop.body.empty() || loop.body[0]->kind != Form::kIf || !loop.body[0]->otherwise.empty())
+      return {};
+    Block& leaving = loop.body[0]->body;
+    if (leaving.empty() || leaving.back()->kind != Form::kBreak ||
+        !std::all_of(leaving.begin(), leaving.end() - 1, [](const Stmt* one) { return one->kind == Form::kExpr; }))
+      return {};
+    Block after = std::exchange(leaving, {leaving.back()});
+    after.pop_back();
+    return after;
+  }
+
+  // Gives the statements that now follow the loop.
+  Block shape_loop(Stmt& loop, Block& before) {
+    // C11 and C++ may drop a loop that has no effect, even if it would never end.
+    if (loop.step.empty() && is_idle(loop.body, loop.last_position))
+      loop.body.push_back(tree_.stmt({.expr = tree_.call("mi_keep_looping", {}, kWrites)}));
+    Block after = take_leaving(loop);
+    shape_header(loop, before);
+    return after;
+  }
+
+  void shape_header(Stmt& loop, Block& before) {
     if (Expr* test = loop.step.size() == 1 ? loop_test(*loop.step[0]) : nullptr) {
       loop.kind = Form::kDoWhile;
       loop.expr = test;
@@ -290,16 +309,16 @@ class Tidier {
   }
 
   Tree& tree_;
+  Callback<std::string(const Variable&)> unwrapper_;
   int labels_ = 0;
 };
 
 }  // namespace
 
-void tidy(Tree& tree) {
+void tidy(Tree& tree, Callback<std::string(const Variable&)> unwrapper) {
   tree.span = {};
-  count_uses(tree.body);
   merge_copies(tree);
-  Tidier(tree).tidy(tree.body);
+  Tidier(tree, unwrapper).tidy(tree.body);
   if (!tree.body.empty() && tree.body.back()->kind == Form::kReturn && tree.body.back()->expr == nullptr)
     tree.body.pop_back();
 }

@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "emit/spelling.h"
+#include "support/callback.h"
 #include "support/source.h"
 
 namespace mic::emit::c {
+
+struct Stmt;
 
 struct Variable {
   std::string type;  // As it stands before a name: "int64_t " or "Node *".
@@ -18,14 +21,23 @@ struct Variable {
   bool is_parameter = false;
   bool is_pinned = false;      // Its storage is needed, so no expression can stand in for it.
   bool is_exposed = false;     // A call can change it.
+  bool is_passing = false;     // The user's name for a payload, which only the line that binds it uses.
   Variable* lender = nullptr;  // It points into this one, which must stay in scope.
+  uint32_t local = 0;          // What it was made for.
   uint32_t reads = 0;
   uint32_t writes = 0;
+  // Positions of statements.
+  uint32_t first_use = 0;
+  uint32_t last_use = 0;
+  uint32_t first_release = UINT32_MAX;
+  const Stmt* loop = nullptr;  // Around its first use.
 };
 
 // What evaluating an expression may do, as bits.
 using Effects = uint8_t;
-inline constexpr Effects kReads = 1, kPanics = 2, kWrites = 4;
+inline constexpr Effects kReads = 1, kPanics = 2, kWrites = 4, kReachesOutside = 8;
+// Hands on a variable's count, and may free what its operands hand on. Only the two together write anything.
+inline constexpr Effects kMoves = 16, kFrees = 32;
 
 struct Expr {
   enum class Kind : uint8_t {
@@ -51,9 +63,10 @@ struct Expr {
   Effects effects = 0;        // Its own, without its operands'.
   bool is_narrow = false;     // C may give it a narrower type than Miri does, as with a literal.
   bool is_unordered = false;  // A comparison of floats, which `not` does not simply turn around.
+
+  bool is_logical() const { return kind == Kind::kBinary && (text == "&&" || text == "||"); }
 };
 
-struct Stmt;
 using Block = std::vector<Stmt*>;
 
 struct Arm {
@@ -82,14 +95,27 @@ struct Stmt {
   std::string text;
   Variable* declares = nullptr;  // kDeclare, or a kExpr that assigns it.
   bool never_returns = false;
+  bool is_release = false;   // One that runs no `drop`, and so can wait.
+  bool is_one_line = false;  // kIf: in the source.
+  uint32_t position = 0;
+  uint32_t last_position = 0;  // Of the statements inside it.
   Block body;
   Block otherwise;
   std::vector<Arm> arms;
   Stmt* init = nullptr;  // kLoop
   Block step;
   Block continues;  // Those of this loop.
-  Span span;        // What it was made from.
+  int breaks = 0;
+  Span span;  // What it was made from.
 };
+
+template <class Visit>
+void for_each_block(Stmt& statement, const Visit& visit) {
+  for (Block* inner : {&statement.body, &statement.otherwise, &statement.step}) {
+    if (!inner->empty()) visit(*inner);
+  }
+  for (Arm& arm : statement.arms) visit(arm.body);
+}
 
 // One function's nodes.
 class Tree {
@@ -115,7 +141,8 @@ class Tree {
 
   std::deque<Variable> variables;
   Block body;
-  Span span;  // Stamped on the statements made from here on.
+  bool keeps_users_variables = false;  // For a debugger, even those that nothing needs.
+  Span span;                           // Stamped on the statements made from here on.
 
  private:
   std::deque<Expr> exprs_;
@@ -128,10 +155,16 @@ Variable* storage_of(const Expr* place);
 Variable* assigned_variable(const Stmt& statement);
 bool ends_in_jump(const Block& block);
 
-// Needs the counts of reads and writes, and keeps them right.
+// Counts each variable's reads and writes, which the later steps keep right, and removes needless variables.
 void merge_copies(Tree& tree);
+bool is_print(const Stmt& statement);
+// Lets the releases among a print's arguments follow it, so that those can be folded.
+void release_after_prints(Block& block);
+// Removes the releases that end every way through an `if` or a `switch`, and gives them once.
+Block take_shared_releases(Stmt& statement);
 // Folds temporaries back into expressions, and gives conditionals and loops the forms a person would write.
-void tidy(Tree& tree);
+// `unwrapper` names the function that gives an option's value or else its second argument, if there can be one.
+void tidy(Tree& tree, Callback<std::string(const Variable& option)> unwrapper);
 // Names each variable, and declares it in the innermost block that covers its uses.
 void declare_variables(Tree& tree, const NameScope& file_scope);
 

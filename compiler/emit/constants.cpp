@@ -23,6 +23,28 @@ std::string float_literal(TypeId type, double value) {
   return is_single ? text + 'f' : text;
 }
 
+// As the source has it, where C has that notation for the value; else empty.
+std::string in_own_notation(const mir::Constant& value) {
+  if (value.integer < 0 || check::bit_width(value.type) > 64) return {};
+  if (value.notation == mir::Constant::Notation::kCharacter) {
+    const auto letter = static_cast<char>(value.integer);
+    if (value.integer > '~' || (letter < ' ' && letter != '\n' && letter != '\t' && letter != '\r')) return {};
+    const std::string quoted = letter == '\'' ? "\"\\'\"" : letter == '"' ? "\"\"\"" : string_literal({&letter, 1});
+    return '\'' + quoted.substr(1, quoted.size() - 2) + '\'';
+  }
+  if (!check::is_signed(value.type) && value.integer > UINT16_MAX) return {};
+  const std::string digits = fmt::format("{:#04x}", value.integer);
+  return value.integer > INT32_MAX ? "INT64_C(" + digits + ')' : digits;
+}
+
+std::string wide_halves(Int128 value) {
+  const auto half = [](uint64_t bits) {
+    return bits <= UINT16_MAX ? std::to_string(bits) : fmt::format("UINT64_C({:#x})", bits);
+  };
+  return fmt::format("({}, {})", half(static_cast<uint64_t>(static_cast<Uint128>(value) >> 64U)),
+                     half(static_cast<uint64_t>(value)));
+}
+
 std::string braced(const std::vector<std::string>& parts) { return fmt::format("{{{}}}", fmt::join(parts, ", ")); }
 
 std::string constant_definition(const std::string& declarator, const std::string& name, const std::string& value) {
@@ -39,10 +61,6 @@ std::string Unit::integer_literal(TypeId type, Int128 value) {
     return value > INT32_MIN && value <= INT32_MAX ? fmt::format("{}", value) : fmt::format("INT64_C({})", value);
   }
   const auto bits = static_cast<Uint128>(value);
-  if (bits > UINT64_MAX) {
-    return fmt::format("({})MI_128({:#x}, {:#x})", c_type(type), static_cast<uint64_t>(bits >> 64U),
-                       static_cast<uint64_t>(bits));
-  }
   if (bits > UINT32_MAX) return fmt::format("UINT64_C({:#x})", bits);
   return bits > UINT16_MAX ? fmt::format("{:#x}u", bits) : fmt::format("{}", bits);
 }
@@ -52,6 +70,13 @@ std::string Unit::constant(mir::ConstantId id) {
   const Layout& layout = layouts.of(value.type);
   if (value.name) return constant_object(id);
   if (value.kind == Kind::kString) return string_constant(value.text, false);
+  if (is_wide(value.type)) {
+    const bool is_small = check::is_signed(value.type) ? value.integer == static_cast<int64_t>(value.integer)
+                                                       : value.integer == static_cast<uint64_t>(value.integer);
+    return is_small ? fmt::format("mi_{}_of({})", check::primitive_name(value.type),
+                                  integer_literal(value.type, value.integer))
+                    : "mi_128" + wide_halves(value.integer);
+  }
   const bool is_struct = layout.shape == Shape::kBuffer || layout.shape == Shape::kArray ||
                          layout.shape == Shape::kRecord || layout.shape == Shape::kTagged;
   return is_struct ? constant_object(id) : initialiser(id);
@@ -82,8 +107,13 @@ std::string Unit::initialiser(mir::ConstantId id) {
   const mir::Constant& value = program.constants[id];
   const Layout& layout = layouts.of(value.type);
   switch (value.kind) {
-    case Kind::kInteger: return integer_literal(value.type, value.integer);
+    case Kind::kInteger: {
+      if (is_wide(value.type)) return "MI_128" + wide_halves(value.integer);
+      const std::string own = value.notation != mir::Constant::Notation::kDecimal ? in_own_notation(value) : "";
+      return own.empty() ? integer_literal(value.type, value.integer) : own;
+    }
     case Kind::kFloat: return float_literal(value.type, value.real);
+    case Kind::kSpecifier:
     case Kind::kString: return string_constant(value.text, true);
     case Kind::kAggregate: return items_initialiser(value);
     case Kind::kVacant: return zero_initialiser(value.type);
@@ -124,6 +154,7 @@ std::string Unit::zero_initialiser(TypeId type) {
   const Layout& layout = layouts.of(type);
   if (layout.is_pointer()) return "NULL";
   if (is_from_header(type)) return "MI_ZEROS";
+  if (is_wide(type)) return "MI_128(0, 0)";
   std::vector<std::string> parts;
   switch (layout.shape) {
     case Shape::kString: return "{NULL, 0, 0}";

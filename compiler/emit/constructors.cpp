@@ -19,6 +19,7 @@ class Parts {
     const std::string declarator = unit_.declarator(type);
     const std::string name = names_.claim(wanted);
     parameters_.push_back(declarator + name);
+    values_.push_back(name);
     stores_ += fmt::format("    {}{} = {};\n", self_, path, name);
   }
 
@@ -30,11 +31,19 @@ class Parts {
                        unit_.declarator(type), name, parameters, start, stores_);
   }
 
+  // For a struct whose members are just the parts.
+  std::string definition_in_order(TypeId type, const std::string& name) {
+    stores_.clear();
+    if (values_.empty()) values_.emplace_back("0");
+    return definition(type, name, fmt::format(" = {{{}}}", fmt::join(values_, ", ")));
+  }
+
  private:
   Unit& unit_;
   std::string self_;
   NameScope names_;
   std::vector<std::string> parameters_;
+  std::vector<std::string> values_;
   std::string stores_;
 };
 
@@ -65,7 +74,7 @@ std::string Unit::record_maker(TypeId type) {
   return helper(type, "make", Section::kInlineHelpers, [&](const std::string& name) {
     Parts parts(*this, "self.");
     add_fields(*this, parts, type, type);
-    return parts.definition(type, name, is_from_header(type) ? " = MI_ZEROS" : "");
+    return is_from_header(type) ? parts.definition(type, name, " = MI_ZEROS") : parts.definition_in_order(type, name);
   });
 }
 
@@ -125,6 +134,16 @@ std::string Unit::items_maker(TypeId type, size_t count) {
                     parts.add(layout.element, fmt::format("item{}", at), fmt::format("items[{}]", at));
                   return parts.definition(type, name, start);
                 });
+}
+
+std::string Unit::unwrapper(TypeId option) {
+  const Layout& layout = layouts.of(option);
+  if (layout.is_large()) return {};
+  return helper(option, "or", Section::kInlineHelpers, [&](const std::string& name) {
+    return fmt::format(
+        "static inline {0}{1}({2}self, {0}otherwise) {{\n    return self.is_some ? self.value : otherwise;\n}}\n",
+        declarator(layout.cases[check::kSomeCase][0]), name, declarator(option));
+  });
 }
 
 std::string Unit::filler(TypeId array) {

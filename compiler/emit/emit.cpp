@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "emit/c_text.h"
+#include "emit/formats.h"
 #include "emit/function_writer.h"
 #include "emit/kernels.h"
 #include "emit/library.h"
@@ -42,7 +43,7 @@ class FileWriter {
     unit_.note_foreign_declarations();
     unit_.names.reserve("fmod");
     unit_.names.reserve("fmodf");
-    unit_.names.reserve("catcher");
+    for (const char* name : {"catcher", "argc", "argv"}) unit_.names.reserve(name);
     if (program_.is_library) {
       unit_.boundary = &library_.emplace(unit_, options_).boundary();
       library_->take_public_runtime(runtime_);
@@ -196,6 +197,7 @@ class FileWriter {
 
   std::set<std::string_view> features() const {
     std::set<std::string_view> features = platform_features(platform());
+    add_format_features(program_, features);
     if (options_.leak_check) features.insert("leak-check");
     if (options_.use_pools) features.insert("pools");
     if (program_.catches_panics) features.insert("catching");
@@ -240,6 +242,12 @@ class FileWriter {
     return text;
   }
 
+  // A lambda stands above the function that it is written in, which then needs no prototype of it.
+  uint32_t position_in_file(const mir::Function& function) const {
+    return function.source ? unit_.checked.tree[unit_.checked.functions[function.source].syntax].span.end
+                           : function.span.begin;
+  }
+
   void write_functions() {
     std::vector<mir::FunctionId> functions = mir::callees_first(program_);
     unit_.find_line_takers(functions);
@@ -253,7 +261,7 @@ class FileWriter {
       const std::vector<check::ModuleId>& modules = unit_.checked.initialisation_order;
       const auto module =
           function.source ? std::ranges::find(modules, unit_.checked.functions[function.source].module) : modules.end();
-      return std::pair(module - modules.begin(), function.span.begin);
+      return std::tuple(id == program_.entry, module - modules.begin(), position_in_file(function));
     });
     // The user's functions have first choice of names.
     for (const mir::FunctionId id : users) unit_.function_name(id);
@@ -274,7 +282,8 @@ class FileWriter {
           leading_comment(function) + directed(function, fmt::format("{} {{\n{}", written.header, written.body)) + '\n';
       if (function.model != mir::Function::Model::kKernel) continue;
       const std::string launcher = write_launcher(unit_, id, options_.cuda);
-      unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary) += launcher;
+      unit_.section(Section::kLibrary) += launcher;
+      if (function.is_users) unit_.early_callees.insert(id);
     }
   }
 
@@ -300,12 +309,15 @@ class FileWriter {
   std::string main_function(const std::string& epilogue) {
     if (platform().is_freestanding) return fmt::format("int mi_main(void);\nint mi_main(void) {{\n{}}}\n", entry_body_);
     const bool reads_arguments = runtime_.has("mi_argv") || runtime_.has("mi_argc");
-    const std::string_view start =
+    const std::string start =
         reads_arguments ? "int main(int argc, char **argv) {\n    mi_start(argc, argv);\n" : "int main(void) {\n";
-    if (epilogue.empty() && !reads_arguments) return fmt::format("{}{}}}\n", start, entry_body_);
-    const std::string& entry = unit_.function_name(program_.entry);
-    return fmt::format("static int {0}(void) {{\n{1}}}\n\n{2}    int status = {0}();\n{3}}}\n", entry, entry_body_,
-                       start, epilogue.empty() ? "    return status;\n" : epilogue);
+    const mir::Function& entry = program_.functions[program_.entry];
+    const std::string comment = entry.source ? block_comment(unit_.comment_of(entry.source)) : "";
+    if (epilogue.empty()) return comment + directed(entry, start + entry_body_);
+    const std::string& name = unit_.function_name(program_.entry);
+    return fmt::format("{}{}\n{}    int status = {}();\n{}}}\n", comment,
+                       directed(entry, fmt::format("static int {}(void) {{\n{}", name, entry_body_)), start, name,
+                       epilogue);
   }
 
   std::string title(const std::string& advice) const {

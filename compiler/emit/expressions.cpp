@@ -8,6 +8,8 @@ namespace mic::emit {
 using ast::BinaryOp;
 using Kind = c::Expr::Kind;
 
+constexpr uint64_t kLargestSpelledOut = 128;
+
 c::Expr* FunctionWriter::operand(mir::Operand value) {
   if (value.global()) return tree_.atom(unit_.global(value.global()), c::kReads);
   if (const mir::Constant* constant = program_.constant(value)) {
@@ -25,7 +27,7 @@ c::Expr* FunctionWriter::operand(mir::Operand value) {
 c::Expr* FunctionWriter::spelled_out(mir::Operand value) {
   const mir::Constant* constant = program_.constant(value);
   if (constant == nullptr || constant->name || constant->kind != mir::Constant::Kind::kAggregate ||
-      layout(constant->type).shape != Shape::kRecord || layout(constant->type).is_large()) {
+      layout(constant->type).shape != Shape::kRecord || layout(constant->type).size > kLargestSpelledOut) {
     return operand(value);
   }
   std::vector<c::Expr*> parts;
@@ -35,7 +37,10 @@ c::Expr* FunctionWriter::spelled_out(mir::Operand value) {
 
 c::Expr* FunctionWriter::given(mir::Operand value) {
   const auto retain = std::ranges::find(pending_retains_, value.local());
-  if (retain == pending_retains_.end()) return spelled_out(value);
+  if (retain == pending_retains_.end()) {
+    const bool has_count = value.local() && function_.locals[value.local()].ownership == mir::Local::Ownership::kOwned;
+    return has_count ? moved(operand(value)) : spelled_out(value);
+  }
   pending_retains_.erase(retain);
   return tree_.call(unit_.inc_ref(type_of(value)), {operand(value)}, c::kReads);
 }
@@ -111,6 +116,8 @@ c::Expr* FunctionWriter::unary(const mir::Statement& statement) {
   if (statement.unary_op() == ast::UnaryOp::kNot)
     return tree_.expr({.kind = Kind::kUnary, .text = "!", .operands = {value}});
   if (check::is_float(type)) return tree_.expr({.kind = Kind::kUnary, .text = "-", .operands = {value}});
+  if (is_wide(type))
+    return tree_.call(statement.unary_op() == ast::UnaryOp::kNegate ? "mi_neg_128" : "mi_not_128", {value});
   if (statement.unary_op() == ast::UnaryOp::kNegate) return tree_.call(unit_.integer_negator(type), {value});
   c::Expr* inverse =
       tree_.expr({.kind = Kind::kUnary, .text = "~", .operands = {tree_.widen(unit_.c_type(type), value)}});
@@ -120,6 +127,7 @@ c::Expr* FunctionWriter::unary(const mir::Statement& statement) {
 c::Expr* FunctionWriter::binary(const mir::Statement& statement) {
   const TypeId type = type_of(statement.operands[0]);
   const BinaryOp op = statement.binary_op();
+  if (is_wide(type)) return wide_binary(statement, type);
   if (check::is_integer(type) && !mir::is_comparison(op)) return integer_arithmetic(statement, type);
   c::Expr* left = operand(statement.operands[0]);
   c::Expr* right = operand(statement.operands[1]);
@@ -139,10 +147,13 @@ c::Expr* FunctionWriter::integer_arithmetic(const mir::Statement& statement, Typ
   const int bits = check::bit_width(type);
   const bool is_shift = op >= BinaryOp::kShiftLeft;
   const bool can_panic = mir::can_panic(program_, function_, statement);
-  const bool is_oversized = is_shift && !can_panic && program_.constant(statement.operands[1])->integer >= bits;
+  const mir::Constant* count = is_shift && !can_panic ? program_.constant(statement.operands[1]) : nullptr;
+  const bool is_oversized = count != nullptr && count->integer >= bits;
   // Signed arithmetic can overflow, and so can unsigned that C promotes to `int`.
   const bool may_overflow = (op <= BinaryOp::kMultiply || op == BinaryOp::kShiftLeft) && !statement.cannot_overflow &&
                             (check::is_signed(type) || (bits < 32 && op > BinaryOp::kSubtract));
+  if (is_shift && !can_panic && !is_oversized && may_overflow)
+    return tree_.call(unit_.left_shifter(type), {left, right});
   if (can_panic || is_oversized || may_overflow) {
     std::vector<c::Expr*> arguments{left, right};
     if (op >= BinaryOp::kDivide) arguments.push_back(can_panic ? line() : tree_.atom("0"));
@@ -158,6 +169,7 @@ c::Expr* FunctionWriter::integer_arithmetic(const mir::Statement& statement, Typ
 
 c::Expr* FunctionWriter::conversion(mir::Operand value, TypeId target) {
   const TypeId source = type_of(value);
+  if (is_wide(source) || is_wide(target)) return wide_conversion(operand(value), source, target);
   if (check::is_float(source) && check::is_integer(target))
     return tree_.call(unit_.saturator(target), {operand(value)});
   return unit_.c_type(source) == unit_.c_type(target) ? operand(value)

@@ -24,6 +24,17 @@ bool is_short_dispatch(const mir::Program& program, const mir::Function& functio
   return is_short;
 }
 
+// The write of an item that follows the unsharing of its buffer at once, past any retains; else null.
+const mir::Statement* item_write_after(const mir::Statement& unshare, std::span<const mir::Statement> following) {
+  if (unshare.op != Op::kUnshare) return nullptr;
+  const auto next = std::ranges::find_if(following, [](const mir::Statement& one) { return one.op != Op::kIncRef; });
+  if (next == following.end() || next->op != Op::kWrite) return nullptr;
+  mir::Place item = unshare.places[0];
+  for (mir::Step& step : item.steps) step.is_checked = false;
+  const std::vector<mir::Step>& steps = next->places[0].steps;
+  return !steps.empty() && steps.back().is_checked && item.then(steps.back()) == next->places[0] ? &*next : nullptr;
+}
+
 }  // namespace
 
 FunctionWriter::FunctionWriter(Unit& unit, mir::FunctionId id)
@@ -31,7 +42,8 @@ FunctionWriter::FunctionWriter(Unit& unit, mir::FunctionId id)
       program_(unit.program),
       id_(id),
       function_(program_.functions[id]),
-      variables_(function_.locals.size()) {}
+      variables_(function_.locals.size()),
+      usage_(mir::count_usage(function_)) {}
 
 WrittenFunction FunctionWriter::write() {
   for (const mir::LocalId parameter : function_.parameters()) variable(parameter)->is_parameter = true;
@@ -40,7 +52,10 @@ WrittenFunction FunctionWriter::write() {
   if (unit_.frames.is_stepped(id_)) steps_.emplace(unit_, id_, tree_, [&](mir::LocalId id) { return variable(id); });
   tree_.body = sequence(mir::BlockId{0}, {});
   if (steps_) steps_->keep_rooms();
-  c::tidy(tree_);
+  tree_.keeps_users_variables = unit_.options.has_line_directives;
+  if (function_.is_users && !tree_.keeps_users_variables) find_passing_names();
+  c::tidy(tree_,
+          [&](const c::Variable& option) { return unit_.unwrapper(function_.locals.values()[option.local].type); });
   unit_.function_name(id_);
   for (c::Variable& one : tree_.variables) {
     if (one.is_temporary && unit_.options.numbers_temporaries) one.name.clear();
@@ -54,21 +69,25 @@ WrittenFunction FunctionWriter::write() {
     body.insert(
         0, "    mi_Catcher catcher;\n    mi_catch_enter(&catcher);\n    if (setjmp(catcher.jump) != 0) return true;\n");
   }
-  if (steps_) return {steps_->header(), steps_->prologue(body) + body};
+  if (steps_) return {steps_->header(), StepWriter::prologue(body) + body};
   return {header(), std::move(body)};
 }
 
 c::Variable* FunctionWriter::variable(mir::LocalId id) {
   if (variables_[id.index] != nullptr) return variables_[id.index];
   const mir::Local& local = function_.locals[id];
-  std::string type = unit_.declarator(local.type);
-  if (local.is_reference || local.is_view) type = (local.is_view ? "const " : "") + type + '*';
   const bool is_temporary =
       local.kind == mir::Local::Kind::kTemporary || (!function_.is_users && function_.role != Role::kSource);
-  return variables_[id.index] = tree_.variable({.type = std::move(type),
+  return variables_[id.index] = tree_.variable({.type = declarator(local),
                                                 .name = std::string(text_of(local.name)),
                                                 .is_temporary = is_temporary && id.index >= function_.parameter_count,
-                                                .lender = local.lender ? variable(local.lender) : nullptr});
+                                                .lender = local.lender ? variable(local.lender) : nullptr,
+                                                .local = id.index});
+}
+
+std::string FunctionWriter::declarator(const mir::Local& local) {
+  const std::string type = unit_.declarator(local.type);
+  return local.is_view ? "const " + type + '*' : local.is_reference ? type + '*' : type;
 }
 
 std::string FunctionWriter::header() {
@@ -92,7 +111,6 @@ c::Block FunctionWriter::sequence(mir::BlockId first, mir::BlockId stop) {
   return statements;
 }
 
-// An inc_ref goes into the expression that reads the value or hands it on, where there is one.
 void FunctionWriter::add_statements(const mir::Block& block) {
   const std::vector<mir::Statement>& statements = block.statements;
   uint32_t noted_line = 0;
@@ -101,22 +119,39 @@ void FunctionWriter::add_statements(const mir::Block& block) {
     tree_.span = statement.span;
     if (steps_) steps_->before(*block_, statement);
     if (unit_.needs && function_.is_users) note_allocation(statement, noted_line);
-    const bool is_retained =
-        statement.op == Op::kRead && at + 1 < statements.size() && statements[at + 1].op == Op::kIncRef &&
-        statements[at + 1].operands[0] == statement.result && !function_.locals[statement.result].is_view;
-    if (is_retained) {
-      add_result(statement,
-                 tree_.call(unit_.inc_ref(type_of(statement.result)), {place(statement.places[0])}, c::kReads));
-      at++;
-    } else if (statement.op == Op::kIncRef) {
-      pending_retains_.push_back(statement.operands[0].local());
-    } else {
-      add_retains_apart_from(&statement);
-      add_statement(statement);
-    }
+    following_ = std::span(statements).subspan(at + 1);
+    at += add_counted(statement);
     if (steps_) steps_->after(*block_, statement, [&](const mir::Statement& extra) { add_statement(extra); });
   }
   add_retains_apart_from(nullptr);
+}
+
+// An inc_ref goes into the expression that reads the value or hands it on, where there is one.
+size_t FunctionWriter::add_counted(const mir::Statement& statement) {
+  if (statement.is_moot || (statement.op == Op::kDecRef && std::erase(given_up_, statement.operands[0].local()) != 0))
+    return 0;
+  if (statement.op == Op::kIncRef) {
+    pending_retains_.push_back(statement.operands[0].local());
+    return 0;
+  }
+  if (statement.op == Op::kRead && !following_.empty() && following_[0].op == Op::kIncRef &&
+      following_[0].operands[0] == statement.result && !function_.locals[statement.result].is_view) {
+    c::Expr* value = place(statement.places[0]);
+    add_result(statement, following_[0].is_moot
+                              ? moved(value)
+                              : tree_.call(unit_.inc_ref(type_of(statement.result)), {value}, c::kReads));
+    return 1;
+  }
+  if (const mir::Statement* write = function_.is_users && !steps_ ? item_write_after(statement, following_) : nullptr) {
+    const auto retains = static_cast<size_t>(write - following_.data());
+    for (const mir::Statement& retain : following_.first(retains)) add_counted(retain);
+    add_retains_apart_from(write);
+    add_item_store(statement, *write);
+    return retains + 1;
+  }
+  add_retains_apart_from(&statement);
+  add_statement(statement);
+  return 0;
 }
 
 void FunctionWriter::add_retains_apart_from(const mir::Statement* next) {
@@ -163,6 +198,7 @@ void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
     case End::kBranch:
       return add({.kind = Form::kIf,
                   .expr = operand(end.operand),
+                  .is_one_line = returns_on_own_line(end),
                   .body = sequence(end.targets[0], end.exit),
                   .otherwise = sequence(end.targets[1], end.exit),
                   .span = end.span});
@@ -171,8 +207,17 @@ void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
   if (end.targets[0] == stop) return;
   const bool is_break = end.targets[0] == loops_.back().exit;
   add({.kind = is_break ? Form::kBreak : Form::kContinue});
-  loops_.back().breaks += is_break ? 1 : 0;
+  loops_.back().statement->breaks += is_break ? 1 : 0;
   if (!is_break) loops_.back().statement->continues.push_back(block_->back());
+}
+
+bool FunctionWriter::returns_on_own_line(const mir::Terminator& branch) const {
+  const Sources& sources = unit_.checked.sources;
+  return branch.span && std::ranges::all_of(branch.targets, [&](mir::BlockId way) {
+           const mir::Terminator& end = function_.blocks[way].end;
+           return end.kind == End::kReturn && end.span &&
+                  sources.line_at(end.span.begin) == sources.line_at(branch.span.begin);
+         });
 }
 
 void FunctionWriter::add_return(mir::Operand result) {
@@ -190,7 +235,8 @@ void FunctionWriter::add_return(mir::Operand result) {
 void FunctionWriter::add_switch(const mir::Terminator& end) {
   const TypeId type = type_of(end.operand);
   const Layout& subject = layout(type);
-  const int breaks_before = loops_.empty() ? 0 : loops_.back().breaks;
+  const int breaks_before = loops_.empty() ? 0 : loops_.back().statement->breaks;
+  const size_t points_before = steps_ ? steps_->resume_points() : 0;
   std::vector<c::Arm> arms;
   for (size_t at = 0; at < end.cases.size(); at++) {
     c::Arm& arm = arms.emplace_back(c::Arm{.body = sequence(end.targets[at], end.exit)});
@@ -204,10 +250,17 @@ void FunctionWriter::add_switch(const mir::Terminator& end) {
     }
   }
   // Inside a C `switch`, `break` would not leave the loop.
-  const bool leaves_loop = !loops_.empty() && loops_.back().breaks != breaks_before;
-  if (!subject.is_option && !leaves_loop)
-    return add(
-        {.kind = Form::kSwitch, .expr = tag(operand(end.operand), type), .arms = std::move(arms), .span = end.span});
+  const bool leaves_loop = !loops_.empty() && loops_.back().statement->breaks != breaks_before;
+  const bool is_either = arms.size() == 2 && arms[0].labels.size() == 1;
+  // A point of resumption is a `case` of the `switch` around the whole body.
+  const bool resumes = steps_ && steps_->resume_points() != points_before;
+  if (!subject.is_option && !leaves_loop && !resumes && !is_either) {
+    return add({.kind = Form::kSwitch,
+                .expr = tag(operand(end.operand), type),
+                .never_returns = !end.exit,
+                .arms = std::move(arms),
+                .span = end.span});
+  }
   c::Block rest = std::move(arms.back().body);
   for (size_t at = arms.size() - 1; at-- > 0;) {
     c::Expr* test = subject.is_option ? is_case(operand(end.operand), type, end.cases[at].labels[0]) : nullptr;

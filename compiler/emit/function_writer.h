@@ -4,6 +4,7 @@
 #include "emit/c_tree.h"
 #include "emit/step_writer.h"
 #include "emit/unit.h"
+#include "mir/walk.h"
 
 namespace mic::emit {
 
@@ -23,17 +24,20 @@ class FunctionWriter {
     mir::BlockId exit;
     mir::BlockId step;
     c::Stmt* statement;
-    int breaks = 0;
   };
 
   // function_writer.cpp
   c::Variable* variable(mir::LocalId id);
+  std::string declarator(const mir::Local& local);
   std::string header();
   c::Block sequence(mir::BlockId first, mir::BlockId stop);
   void add_statements(const mir::Block& block);
+  // Gives how many of the statements that follow it has dealt with too.
+  size_t add_counted(const mir::Statement& statement);
   void add_retains_apart_from(const mir::Statement* next);
   void note_allocation(const mir::Statement& statement, uint32_t& noted_line);
   void add_end(const mir::Terminator& end, mir::BlockId stop);
+  bool returns_on_own_line(const mir::Terminator& branch) const;
   void add_return(mir::Operand result);
   void add_switch(const mir::Terminator& end);
   void add_loop(const mir::Terminator& end);
@@ -54,11 +58,26 @@ class FunctionWriter {
   c::Expr* call(const mir::Statement& statement);
   c::Expr* host_call(const mir::Statement& statement);
   c::Expr* runtime_call(const mir::Statement& statement);
-  c::Expr* format(const mir::Statement& statement, std::string function = "mi_format");
+  c::Expr* concatenation(const mir::Statement& statement);
+  void add_item_store(const mir::Statement& unshare, const mir::Statement& write);
   std::vector<c::Expr*> given_operands(const mir::Statement& statement);
+
+  // formats.cpp
+  c::Expr* format(const mir::Statement& statement, std::string function = "mi_format");
+  // Also adds its conversion to the pattern.
+  c::Expr* format_argument(mir::Operand part, std::string_view specifier, std::string& pattern);
+
+  // giving.cpp
+  // Whether the operand is released right after the statement, which could as well do that itself.
+  bool dies_in(const mir::Statement& statement, mir::Operand value);
+  c::Expr* give_up(mir::LocalId id);
+  static c::Expr* moved(c::Expr* value);
+  c::Expr* giving_up_temporaries(const mir::Statement& statement, c::Expr* call);
+  std::string owning_variant(const mir::Statement& statement, const std::string& original, const std::string& name);
 
   // temporaries.cpp
   std::string suggested_name(const mir::Statement& statement);
+  void find_passing_names();
 
   // foreign.cpp
   c::Expr* foreign_call(const mir::Statement& statement);
@@ -85,6 +104,10 @@ class FunctionWriter {
   c::Expr* conversion(mir::Operand value, TypeId target);
   c::Expr* line();
 
+  // wide.cpp
+  c::Expr* wide_binary(const mir::Statement& statement, TypeId type);
+  c::Expr* wide_conversion(c::Expr* value, TypeId source, TypeId target);
+
   TypeId type_of(mir::Operand value) const { return program_.type_of(function_, value); }
   TypeId type_of(const mir::Place& where) const { return program_.type_of(function_, where); }
   const Layout& layout(TypeId type) { return unit_.layouts.of(type); }
@@ -99,7 +122,10 @@ class FunctionWriter {
   std::optional<StepWriter> steps_;  // If the function can suspend.
   c::Block* block_ = nullptr;
   std::vector<Loop> loops_;
+  std::vector<mir::Usage> usage_;
+  std::span<const mir::Statement> following_;  // The rest of the block.
   std::vector<mir::LocalId> pending_retains_;
+  std::vector<mir::LocalId> given_up_;  // Their releases, which follow, have been made.
 };
 
 }  // namespace mic::emit

@@ -96,6 +96,7 @@ std::string Unit::spell_source(check::FunctionId id, check::TypeList type_argume
   std::string name;
   if (function.enclosing) {
     name = spell_source(function.enclosing, outer);
+    if (name == "program_main") name = "main";
   } else if (!function.owner) {
     name = module_name(function.module);
   } else if (checked.type_decls[function.owner].kind == check::TypeDecl::Kind::kTrait) {
@@ -103,7 +104,13 @@ std::string Unit::spell_source(check::FunctionId id, check::TypeList type_argume
   } else {
     name = type_name(checked.types.named(function.owner, outer));
   }
-  name += fmt::format("_{}", function.name ? text_of(function.name) : "lambda");
+  const std::string_view own = function.name ? text_of(function.name) : "lambda";
+  const bool is_top_level = !function.enclosing && !function.owner;
+  // Neither `format_format_padded` nor `main_main`.
+  if (is_top_level && own == "main" && name == "main") name = "program";
+  name = is_top_level && checked.modules[function.module].is_library && own.starts_with(name + '_')
+             ? std::string(own)
+             : fmt::format("{}_{}", name, own);
   for (const TypeId argument : type_arguments.subspan(outer_count)) {
     const check::Type& node = checked.types[argument];
     name += "_" + (node.kind == TypeKind::kValue ? identifier_part(std::to_string(node.value)) : type_name(argument));

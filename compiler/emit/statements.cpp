@@ -16,13 +16,6 @@ using Form = c::Stmt::Kind;
 
 // A longer literal is stored item by item.
 constexpr size_t kMostItemArguments = 16;
-constexpr size_t kLongestPatternText = 1000;
-
-std::string pattern_text(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) escaped += letter == '%' ? "%%" : letter == '\0' ? "%0" : std::string(1, letter);
-  return escaped;
-}
 
 }  // namespace
 
@@ -81,11 +74,18 @@ void FunctionWriter::add_result(const mir::Statement& statement, c::Expr* value)
 
 void FunctionWriter::add_release(mir::LocalId id) {
   const mir::Local& local = function_.locals[id];
-  if (!local.on_stack) return add_call(unit_.dec_ref(local.type), {operand(id)});
-  const std::string releaser = unit_.stack_releaser(local.on_stack);
+  const std::string releaser = local.on_stack ? unit_.stack_releaser(local.on_stack) : unit_.dec_ref(local.type);
   if (releaser.empty()) return;
-  add_call(releaser,
-           {local.on_stack == local.type ? operand(id) : tree_.cast(unit_.c_type(local.on_stack), operand(id))});
+  const bool is_cast = local.on_stack && local.on_stack != local.type;
+  add_call(releaser, {is_cast ? tree_.cast(unit_.c_type(local.on_stack), operand(id)) : operand(id)});
+  block_->back()->is_release = !unit_.layouts.runs_drop(local.type);
+}
+
+void FunctionWriter::add_item_store(const mir::Statement& unshare, const mir::Statement& write) {
+  const mir::Place& buffer = unshare.places[0];
+  add_call(unit_.item_storer(type_of(buffer)),
+           {tree_.address(place(buffer), true), operand(write.places[0].steps.back().position),
+            given(write.operands[0]), line()});
 }
 
 c::Expr* FunctionWriter::stack_construction(const mir::Statement& statement) {
@@ -163,19 +163,19 @@ c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
   const std::vector<mir::Operand>& operands = statement.operands;
   const bool is_half = type_of(statement.result) == check::kHalfType;
   switch (statement.op) {
-    case Op::kCopy: return given(operands[0]);
-    case Op::kRead:
-    case Op::kTake: return read(statement.places[0]);
+    case Op::kCopy: return function_.locals[statement.result].is_view ? operand(operands[0]) : given(operands[0]);
+    case Op::kRead: return read(statement.places[0]);
+    case Op::kTake: return moved(read(statement.places[0]));
     case Op::kUnary: return unary(statement);
     case Op::kBinary: return is_half ? tree_.call("mi_to_half", {binary(statement)}) : binary(statement);
     case Op::kConvert:
-      return is_half ? tree_.call("mi_to_half", {operand(operands[0])})
-                     : conversion(operands[0], type_of(statement.result));
+      return is_half
+                 ? tree_.call("mi_to_half", {is_wide(type_of(operands[0])) ? conversion(operands[0], check::kFloatType)
+                                                                           : operand(operands[0])})
+                 : conversion(operands[0], type_of(statement.result));
     case Op::kCast: return tree_.cast(unit_.c_type(type_of(statement.result)), given(operands[0]));
     case Op::kFormat: return format(statement);
-    case Op::kConcat:
-      return tree_.call(statement.index == 1 ? "mi_string_extend" : "mi_string_concat",
-                        {operand(operands[0]), operand(operands[1])}, statement.index == 1 ? c::kWrites : c::kReads);
+    case Op::kConcat: return concatenation(statement);
     case Op::kIsCase: return is_case(place(statement.places[0]), type_of(statement.places[0]), statement.index);
     case Op::kLength: return length(statement.places[0]);
     case Op::kCall: return call(statement);
@@ -188,6 +188,14 @@ c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
     default:
       return function_.locals[statement.result].on_stack ? stack_construction(statement) : construction(statement);
   }
+}
+
+c::Expr* FunctionWriter::concatenation(const mir::Statement& statement) {
+  c::Expr* left = operand(statement.operands[0]);
+  c::Expr* right = operand(statement.operands[1]);
+  return giving_up_temporaries(
+      statement, statement.index == 1 ? tree_.call("mi_string_extend", {moved(left), right}, c::kReads | c::kFrees)
+                                      : tree_.call("mi_string_concat", {left, right}, c::kReads));
 }
 
 c::Expr* FunctionWriter::construction(const mir::Statement& statement) {
@@ -219,14 +227,16 @@ c::Expr* FunctionWriter::construction(const mir::Statement& statement) {
 c::Expr* FunctionWriter::call(const mir::Statement& statement) {
   const mir::Function& callee = program_.functions[statement.callee()];
   const opt::Summary& summary = unit_.effects.of(statement.callee());
-  bool writes = summary.reaches_outside || !summary.writes.empty() || !statement.places.empty();
+  c::Effects effects =
+      c::kReads | (summary.can_panic ? c::kPanics : 0) | (summary.reaches_outside ? c::kReachesOutside : 0);
+  if (!summary.writes.empty() || !statement.places.empty()) effects |= c::kWrites;
   std::vector<c::Expr*> arguments;
   for (const mir::LocalId id : callee.parameters()) {
     const mir::Operand argument = statement.operands[id.index];
     const mir::Local& parameter = callee.locals[id];
     // A callee that owns an argument may free it, or change it in place.
     const bool is_owned = parameter.ownership == mir::Local::Ownership::kOwned;
-    writes |= is_owned && argument.local();
+    if (is_owned) effects |= c::kFrees;
     if (argument.is_place()) {
       arguments.push_back(tree_.address(place(statement.places[argument.index]), true));
     } else {
@@ -236,8 +246,10 @@ c::Expr* FunctionWriter::call(const mir::Statement& statement) {
     }
   }
   if (unit_.takes_line(statement.callee())) arguments.push_back(line());
-  const c::Effects effects = c::kReads | (summary.can_panic ? c::kPanics : 0) | (writes ? c::kWrites : 0);
-  return tree_.call(unit_.callee_name(statement.callee(), id_), std::move(arguments), effects);
+  c::Expr* call = tree_.call(unit_.callee_name(statement.callee(), id_), std::move(arguments), effects);
+  const bool is_library =
+      !callee.is_users && unit_.written.contains(statement.callee()) && !unit_.frames.is_stepped(statement.callee());
+  return is_library ? giving_up_temporaries(statement, call) : call;
 }
 
 c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {
@@ -274,38 +286,17 @@ c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   // The runtime's integers have 64 bits whatever `int` has.
   const bool is_narrowed =
       statement.result && type_of(statement.result) == check::kIntType && check::bit_width(check::kIntType) < 64;
-  return is_narrowed ? tree_.cast("int32_t", call) : call;
-}
-
-c::Expr* FunctionWriter::format(const mir::Statement& statement, std::string function) {
-  std::string pattern;
-  std::vector<c::Expr*> arguments{nullptr};
-  bool has_floats = false;
-  for (const mir::Operand part : statement.operands) {
-    const TypeId type = type_of(part);
-    const mir::Constant* constant = program_.constant(part);
-    if (constant != nullptr && constant->kind == mir::Constant::Kind::kString && !constant->name &&
-        pattern.size() + text_of(constant->text).size() < kLongestPatternText) {
-      pattern += pattern_text(text_of(constant->text));
-      continue;
-    }
-    c::Expr* value = operand(part);
-    if (check::is_integer(type)) {
-      const std::string wide = check::is_signed(type) ? "int64_t" : "uint64_t";
-      value = check::bit_width(type) == 64 ? tree_.widen(wide, value) : tree_.cast(wide, value);
-      pattern += check::is_signed(type) ? "%d" : "%u";
-    } else if (check::is_float(type)) {
-      has_floats = true;
-      pattern += check::bit_width(type) == 64 ? "%g" : "%f";
-    } else {
-      pattern += type == check::kBoolType ? "%b" : "%s";
-    }
-    arguments.push_back(value);
+  if (is_narrowed) return tree_.cast("int32_t", call);
+  const auto is_buffer = [&](mir::Operand argument) { return static_cast<bool>(layout(type_of(argument)).element); };
+  const bool passes_values = statement.places.empty() && std::ranges::none_of(statement.operands, is_buffer);
+  if (statement.is_pure && statement.result && passes_values) giving_up_temporaries(statement, call);
+  constexpr std::string_view kLiteral = "mi_text(";
+  if (call->text == "mi_string_equals" && call->operands[1]->text.starts_with(kLiteral)) {
+    std::string& literal = call->operands[1]->text;
+    literal = literal.substr(kLiteral.size(), literal.size() - kLiteral.size() - 1);
+    call->text = "mi_string_is";
   }
-  arguments[0] = tree_.atom(string_literal(pattern));
-  if (statement.takes_line) arguments.insert(arguments.begin(), line());
-  if (has_floats) function += "_floats";
-  return tree_.call(std::move(function), std::move(arguments), statement.op == Op::kFormat ? c::kReads : c::kWrites);
+  return call;
 }
 
 }  // namespace mic::emit

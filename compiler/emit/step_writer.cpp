@@ -12,7 +12,12 @@ namespace {
 using mir::LocalId;
 using Form = c::Stmt::Kind;
 
-constexpr std::string_view kResumeLabel = "resume_";
+constexpr const char* kResumeHere = "MI_RESUME_HERE";
+
+bool is_resume_point(const c::Stmt& statement) {
+  return statement.kind == Form::kLabel ? statement.text.starts_with("case ")
+                                        : statement.kind == Form::kExpr && statement.expr->text == kResumeHere;
+}
 
 }  // namespace
 
@@ -113,10 +118,9 @@ void StepWriter::after(c::Block& block, const mir::Statement& statement,
   }
 }
 
-std::string StepWriter::add_resume_point(c::Block& block, mir::FunctionId callee) {
+std::string StepWriter::new_resume_point(mir::FunctionId callee) {
   frame_.awaited.push_back(callee);
-  set(block, tree_.atom("frame->resume_at"), std::to_string(frame_.awaited.size()));
-  return fmt::format("{}{}", kResumeLabel, frame_.awaited.size());
+  return std::to_string(frame_.awaited.size());
 }
 
 std::string StepWriter::frame_of(mir::FunctionId callee) const {
@@ -124,9 +128,10 @@ std::string StepWriter::frame_of(mir::FunctionId callee) const {
 }
 
 void StepWriter::add_suspension(c::Block& block, c::Expr* line) {
-  std::string label = add_resume_point(block, {});
+  const std::string point = new_resume_point({});
+  set(block, tree_.atom("frame->resume_at"), point);
   block.push_back(tree_.stmt({.kind = Form::kReturn, .expr = tree_.call("mi_task_suspend", {line}, c::kWrites)}));
-  block.push_back(tree_.stmt({.kind = Form::kLabel, .text = std::move(label)}));
+  block.push_back(tree_.stmt({.kind = Form::kLabel, .text = "case " + point}));
 }
 
 c::Expr* StepWriter::add_await(c::Block& block, const mir::Statement& statement, c::Expr* start) {
@@ -139,8 +144,7 @@ c::Expr* StepWriter::add_await(c::Block& block, const mir::Statement& statement,
   const auto address = [&] { return tree_.atom((is_on_heap ? "" : "&") + frame_of(callee)); };
   start->operands.insert(start->operands.begin(), address());
   block.push_back(tree_.stmt({.expr = start}));
-  std::string label = add_resume_point(block, callee);
-  block.push_back(tree_.stmt({.kind = Form::kLabel, .text = std::move(label)}));
+  block.push_back(tree_.stmt({.expr = tree_.call(kResumeHere, {tree_.atom("frame"), tree_.atom(new_resume_point(callee))}, c::kWrites)}));
   c::Expr* has_ended = tree_.call(unit_.frames.name(callee, "step"), {address()}, c::kWrites);
   block.push_back(tree_.stmt({.kind = Form::kIf,
                               .expr = tree_.negation(has_ended),
@@ -166,7 +170,7 @@ bool StepWriter::split_declarations(c::Block& block) {
   bool is_passed = false;
   c::Block reversed;
   for (c::Stmt* statement : std::views::reverse(block)) {
-    bool holds_point = statement->kind == Form::kLabel && statement->text.starts_with(kResumeLabel);
+    bool holds_point = is_resume_point(*statement);
     for (c::Block* inner : {&statement->body, &statement->otherwise}) holds_point |= split_declarations(*inner);
     for (c::Arm& arm : statement->arms) holds_point |= split_declarations(arm.body);
     reversed.push_back(statement);
@@ -186,7 +190,11 @@ void StepWriter::move_into_frame() {
     const bool is_cast = one->kind == Form::kExpr && one->expr->kind == c::Expr::Kind::kCast;
     return is_cast && one->expr->operands[0]->variable != nullptr && one->expr->operands[0]->variable->is_parameter;
   });
-  split_declarations(tree_.body);
+  if (split_declarations(tree_.body)) {
+    // Ends every way, so the `switch` needs no `break`.
+    tree_.body.back()->never_returns = true;
+    tree_.body = {tree_.stmt({.kind = Form::kSwitch, .expr = tree_.atom("frame->resume_at"), .arms = {{.body = tree_.body}}})};
+  }
   for (const auto& [local, flag] : flags_)
     frame_.holders.push_back({flag->name, release_of(local), local.index < function_.parameter_count});
   for (c::Variable& variable : tree_.variables) {
@@ -202,13 +210,8 @@ std::string StepWriter::header() const {
   return fmt::format("static bool {}({} *frame)", unit_.frames.name(id_, "step"), unit_.frames.name(id_, "Frame"));
 }
 
-std::string StepWriter::prologue(const std::string& body) const {
-  if (frame_.awaited.empty()) return body.find("frame->") == std::string::npos ? "    (void)frame;\n" : "";
-  if (frame_.awaited.size() == 1) return fmt::format("    if (frame->resume_at == 1) goto {}1;\n", kResumeLabel);
-  std::string text = "    switch (frame->resume_at) {\n";
-  for (size_t point = 1; point <= frame_.awaited.size(); point++)
-    text += fmt::format("    case {0}: goto {1}{0};\n", point, kResumeLabel);
-  return text + "    default: break;\n    }\n";
+std::string StepWriter::prologue(const std::string& body) {
+  return body.find("frame->") == std::string::npos ? "    (void)frame;\n" : "";
 }
 
 }  // namespace mic::emit

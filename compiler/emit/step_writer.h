@@ -30,7 +30,8 @@ class StepWriter {
   void move_into_frame();
   std::string header() const;
   // Stands before the printed body.
-  std::string prologue(const std::string& body) const;
+  static std::string prologue(const std::string& body);
+  size_t resume_points() const { return frame_.awaited.size(); }
 
  private:
   void find_kept_locals();
@@ -39,7 +40,8 @@ class StepWriter {
   void keep(mir::LocalId local);
   void set(c::Block& block, c::Expr* place, std::string value) const;
   void set_flag(c::Block& block, mir::LocalId local, bool holds) const;
-  std::string add_resume_point(c::Block& block, mir::FunctionId callee);
+  // Gives its number.
+  std::string new_resume_point(mir::FunctionId callee);
   std::string frame_of(mir::FunctionId callee) const;
   bool split_declarations(c::Block& block);
 

@@ -17,6 +17,27 @@ std::string snake_case(std::string_view name) {
 
 }  // namespace
 
+// In `Circle(radius): area(radius)`, the case's own name says enough.
+void FunctionWriter::find_passing_names() {
+  std::vector<Span> last_use(function_.locals.size());
+  for (const mir::Block& block : function_.blocks.values()) {
+    for (const mir::Statement& statement : block.statements)
+      mir::for_each_use(statement, [&](mir::LocalId local) { last_use[local.index] = statement.span; });
+    if (block.end.operand.local()) last_use[block.end.operand.index] = block.end.span;
+  }
+  const Sources& sources = unit_.checked.sources;
+  mir::for_each_statement(function_, [&](const mir::Statement& read) {
+    if (read.op != mir::Op::kRead || read.places[0].steps.empty()) return;
+    const mir::Place& where = read.places[0];
+    const Span bound = function_.locals[read.result].span;
+    const Span used = last_use[read.result.index];
+    if (where.steps.back().kind != mir::Step::Kind::kPayload || !bound || !used) return;
+    const Layout& whole = layout(program_.type_before(function_, where, where.steps.size() - 1));
+    variable(read.result)->is_passing = whole.cases[where.steps.back().variant].size() == 1 &&
+                                        sources.line_at(bound.begin) == sources.line_at(used.begin);
+  });
+}
+
 std::string FunctionWriter::suggested_name(const mir::Statement& statement) {
   const TypeId type = type_of(statement.result);
   if (statement.op == mir::Op::kLength) return "length";

@@ -25,6 +25,12 @@ const std::string& Unit::helper(TypeId type, std::string_view kind, Section wher
       });
 }
 
+const std::string& Unit::call_variant(const std::string& wanted, Writer write) {
+  return once(
+      "variant " + wanted, [&] { return wanted.starts_with("mi_") ? wanted : names.claim(wanted); }, Section::kLibrary,
+      write);
+}
+
 const std::string& Unit::postponed_helper(TypeId type, std::string_view kind, std::string_view parameter,
                                           std::string (Unit::*write_body)(TypeId, const std::string&)) {
   return helper(type, kind, Section::kHelpers, [&](const std::string& name) {

@@ -35,6 +35,10 @@ enum class Section : uint8_t {
   kUsersFunctions,
 };
 
+inline bool is_wide(TypeId type) { return check::is_integer(type) && check::bit_width(type) == 128; }
+// As in `mi_add_i64`.
+std::string_view operator_name(ast::BinaryOp op);
+
 class Boundary;
 
 class Unit {
@@ -122,6 +126,8 @@ class Unit {
   std::string variant_maker(TypeId type, uint32_t variant);
   std::string items_maker(TypeId type, size_t count);
   std::string filler(TypeId array);
+  // Gives an option's value, or else its second argument. Empty if the option is too large to pass.
+  std::string unwrapper(TypeId option);
 
   // cells.cpp
   std::string cell_opener(TypeId type, uint32_t variant, uint32_t kept);
@@ -135,12 +141,15 @@ class Unit {
   // buffers.cpp
   std::string buffer_maker(TypeId type);
   std::string item_finder(TypeId type);
+  std::string item_storer(TypeId type);
   std::string unsharer(TypeId type);
   std::string reserver(TypeId type);
   std::string pusher(TypeId type);
 
   // arithmetic.cpp
   std::string integer_operator(ast::BinaryOp op, TypeId type);
+  // Shifts left by a count that lies within the width.
+  std::string left_shifter(TypeId type);
   std::string integer_negator(TypeId type);
   std::string saturator(TypeId integer_type);
 
@@ -154,6 +163,8 @@ class Unit {
   using Writer = Callback<std::string(const std::string& name)>;
   // The name of `type`'s helper of this kind. The first time, `write` gives its definition.
   const std::string& helper(TypeId type, std::string_view kind, Section where, Writer write);
+  // The same for a function that calls one of the library or the runtime, and is named after it.
+  const std::string& call_variant(const std::string& wanted, Writer write);
   bool takes_line(mir::FunctionId id) const { return takes_line_[id] != 0; }
   void find_line_takers(const std::vector<mir::FunctionId>& functions);
   // The name of a function that is about to be called from `caller`, or with none from a helper.

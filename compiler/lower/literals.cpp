@@ -2,6 +2,19 @@
 #include "lower/lowerer.h"
 
 namespace mic::lower {
+namespace {
+
+// The specifier as C would write it, if the runtime's patterns can: for an integer all of it, else only the padding.
+std::string pattern_specifier(const ast::FormatSpec& spec, TypeId type, bool is_integer) {
+  if (spec.fill || spec.align == '^' || (spec.zero && !is_integer)) return {};
+  const bool is_left = !spec.zero && (spec.align == '<' || (spec.align == 0 && !check::is_number(type)));
+  std::string text = is_integer && spec.plus ? "+" : "";
+  if (spec.width > 0) text += fmt::format("{}{}", is_left ? "-" : spec.zero ? "0" : "", spec.width);
+  if (is_integer && spec.style != 0) text += spec.style;
+  return text;
+}
+
+}  // namespace
 
 Operand Lowerer::lower_aggregate(std::span<const ast::ExprId> parts, TypeId type) {
   std::vector<Operand> values;
@@ -55,45 +68,60 @@ Operand Lowerer::lower_format(const ast::FormatString& format) {
   };
   add_text(format.head);
   for (const ast::Hole& hole : format.holes) {
-    parts.push_back(lower_hole(hole));
+    lower_hole(hole, parts);
     add_text(hole.text_after);
   }
   return build_.compute(string_type(), {.op = Op::kFormat, .operands = std::move(parts)});
 }
 
-Operand Lowerer::lower_hole(const ast::Hole& hole) {
+void Lowerer::lower_hole(const ast::Hole& hole, std::vector<Operand>& parts) {
   const ast::FormatSpec& spec = hole.spec;
   const TypeId type = type_of(hole.value);
   const TypeId text_type = string_type();
   Operand text = lower_expr(hole.value);
   const Span outer = build_.span;
   if (open_defaults_.empty()) build_.span = tree_[hole.value].span;
-  if (spec.style != 0 || spec.plus || spec.decimals >= 0) {
-    std::vector<Operand> arguments{text, integer(spec.style), program_.boolean(spec.plus)};
+  const auto letter = [&](char code) {
+    const mir::ConstantId constant = program_.integer(check::kIntType, code);
+    program_.constants[constant].notation = mir::Constant::Notation::kCharacter;
+    return constant;
+  };
+  const bool is_integer = check::is_integer(type) && check::bit_width(type) <= 64 && spec.decimals < 0 &&
+                          (spec.style == 0 || spec.style == 'x' || spec.style == 'X');
+  const std::string specifier = checked_.platform.is_lean() ? "" : pattern_specifier(spec, type, is_integer);
+  const bool is_direct = is_integer && !specifier.empty();
+  if (!is_direct && (spec.style != 0 || spec.plus || spec.decimals >= 0)) {
+    std::vector<Operand> arguments{text, letter(spec.style), program_.boolean(spec.plus)};
     const bool is_float = check::is_float(type) || spec.decimals >= 0 || spec.style == 'e';
     if (is_float) arguments.push_back(integer(spec.decimals));
     text = call_library(is_float ? "format_float" : "format_integer", text_type, {type}, std::move(arguments));
-  } else if (spec.width > 0 || (!check::is_number(type) && type != check::kBoolType && type != text_type)) {
+  } else if (!is_direct &&
+             (spec.width > 0 || (!check::is_number(type) && type != check::kBoolType && type != text_type))) {
     text = build_.compute(text_type, {.op = Op::kText, .operands = {text}});
   }
-  if (spec.width > 0) {
+  if (!specifier.empty()) {
+    parts.emplace_back(program_.constants.add(
+        {.kind = mir::Constant::Kind::kSpecifier, .type = text_type, .text = intern(specifier)}));
+  } else if (spec.width > 0) {
     const char align = spec.align == 0 && check::is_number(type) ? '>' : spec.align;
     text = call_library("format_padded", text_type, {},
-                        {text, program_.string(spec.fill ? spec.fill : intern("")), integer(align), integer(spec.width),
+                        {text, program_.string(spec.fill ? spec.fill : intern("")), letter(align), integer(spec.width),
                          program_.boolean(spec.zero)});
   }
   build_.span = outer;
-  return text;
+  parts.push_back(text);
 }
 
 Operand Lowerer::lower_regex(const ast::RegexLiteral& literal) {
   const TypeId regex = check::known_type(checked_, Known::kRegex);
   const TypeId slot = check::known_type(checked_, Known::kOption, {regex});
   const Place cache{program_.globals.add({intern("regex"), slot, checked_.entry, build_.span})};
-  build_.if_then(build_.is_case(cache, check::kNoneCase), [&] {
-    const Operand flags = program_.string(literal.flags ? literal.flags : intern(""));
-    build_.write(cache, build_.call_method(regex, regex, "literal", {program_.string(literal.pattern), flags}));
-  });
+  const Operand flags = program_.string(literal.flags ? literal.flags : intern(""));
+  build_.add({.op = Op::kCallTarget,
+              .operands = {Operand::place(0), program_.string(literal.pattern), flags},
+              .places = {cache},
+              .index = build_.target(
+                  {.kind = mir::Target::Kind::kMethod, .receiver = regex, .name = intern("compile_once")})});
   return build_.read(cache.then(mir::payload_step(checked_, slot, check::kSomeCase)));
 }
 

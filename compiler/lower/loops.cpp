@@ -129,13 +129,17 @@ void Lowerer::count_over(ast::PatternId variable, const Ends& ends, mir::Builder
 }
 
 void Lowerer::walk_items(const ast::For& loop, Operand items) {
-  const LocalId position = build_.variable(intern("i"), check::kIntType);
+  const bool is_counted =
+      loop.variables.size() > 1 && checked_.types[argument_of(build_.type_of(items))].kind != check::TypeKind::kTuple;
+  const VariableId index = is_counted ? bound_by(loop.variables[1].pattern) : VariableId{};
+  const bool is_counter = index && here(checked_.variables[index].type) == check::kIntType;
+  const LocalId position = is_counter ? declare(index).local() : build_.variable(intern("i"), check::kIntType);
   const mir::Step item = mir::index_step(argument_of(build_.type_of(items)), position, false);
   build_.assign(position, integer(0));
   build_.loop(
       [&] {
         build_.break_unless(build_.compare(BinaryOp::kLess, position, length_of(items)));
-        run_pass(loop, build_.read({items, {item}}), position);
+        run_pass(loop, build_.read({items, {item}}), is_counter ? Operand{} : position);
       },
       [&] { increment(position); });
 }
@@ -243,7 +247,7 @@ void Lowerer::run_pass(const ast::For& loop, Operand item, Operand second) {
   const Span header = build_.span;
   in_loop_body([&] {
     bind_value(loop.variables[0].pattern, item);
-    if (loop.variables.size() > 1) bind_value(loop.variables[1].pattern, second);
+    if (loop.variables.size() > 1 && second) bind_value(loop.variables[1].pattern, second);
     lower_block(loop.body, {});
   });
   build_.span = header;

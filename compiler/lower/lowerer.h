@@ -173,7 +173,7 @@ class Lowerer {
   Operand lower_set(const ast::SetLiteral& literal, TypeId type);
   Operand lower_map(const ast::MapLiteral& literal, TypeId type);
   Operand lower_format(const ast::FormatString& format);
-  Operand lower_hole(const ast::Hole& hole);
+  void lower_hole(const ast::Hole& hole, std::vector<Operand>& parts);
   Operand lower_regex(const ast::RegexLiteral& literal);
   Operand lower_collection(const check::Call& call, TypeId type);
 

@@ -12,7 +12,10 @@ ConstantId integer_literal(mir::Program& program, const ast::IntLiteral& literal
   auto value = static_cast<Int128>(literal.value());
   // A hex, octal or binary literal with its 64th bit set is that negative number.
   if (literal.radix != 10 && literal.high == 0 && check::is_signed(type)) value = static_cast<int64_t>(literal.low);
-  return program.integer(type, value);
+  const ConstantId constant = program.integer(type, value);
+  if (literal.radix != 10) program.constants[constant].notation = Constant::Notation::kHex;
+  if (literal.is_byte) program.constants[constant].notation = Constant::Notation::kCharacter;
+  return constant;
 }
 
 ConstantId bytes_literal(mir::Program& program, std::string_view bytes, TypeId type) {
@@ -48,6 +51,8 @@ ConstantId Bodies::static_value(VariableId id) {
   if (value) {
     Constant named = program_.constants[value];
     named.name = id;
+    const auto* literal = variable.initialiser ? checked_.tree[variable.initialiser].as<ast::IntLiteral>() : nullptr;
+    if (literal != nullptr && literal->radix != 10) named.notation = Constant::Notation::kHex;
     value = program_.constants.add(std::move(named));
   }
   return static_values_[id] = value;

@@ -94,7 +94,11 @@ bool is_comparison(BinaryOp op) { return op >= BinaryOp::kEqual && op <= BinaryO
 
 ConstantId convert_constant(Program& program, const Constant& value, TypeId type) {
   const bool from_float = value.kind == Constant::Kind::kFloat;
-  if (check::is_integer(type)) return program.integer(type, from_float ? saturate(value.real, type) : value.integer);
+  if (check::is_integer(type)) {
+    const ConstantId converted = program.integer(type, from_float ? saturate(value.real, type) : value.integer);
+    program.constants[converted].notation = value.notation;
+    return converted;
+  }
   if (from_float) return program.real(type, value.real);
   // Straight to the target's precision: rounding twice can differ.
   return program.real(type, check::bit_width(type) == 32 ? to_real<float>(value) : to_real<double>(value));

@@ -24,8 +24,11 @@ using GlobalId = Id<struct GlobalTag>;
 
 struct Constant {
   // kVacant is all zero bits: most types' zero, and for the rest a value that can only be copied and released.
-  enum class Kind : uint8_t { kInteger, kFloat, kString, kAggregate, kVariant, kVacant };
+  // kSpecifier is the text of a part of a kFormat that says how the next part is to be shown, as in a pattern.
+  enum class Kind : uint8_t { kInteger, kFloat, kString, kAggregate, kVariant, kVacant, kSpecifier };
+  enum class Notation : uint8_t { kDecimal, kHex, kCharacter };
   Kind kind = Kind::kVacant;
+  Notation notation = Notation::kDecimal;
   TypeId type;
   Int128 integer = 0;  // Also a bool, or the index of a variant.
   double real = 0;
@@ -177,6 +180,8 @@ struct Statement {
   Span span;
   uint32_t fields = 0;           // A bit for each payload
   bool cannot_overflow = false;  // kBinary
+  bool has_small_count = false;  // kBinary: a shift's count is known to lie within the width
+  bool is_moot = false;          // kIncRef, kDecRef: it would change nothing, or another undoes it, so it needs no code
   bool is_pure = false;          // kCallRuntime
   bool is_foreign = false;       // kCallRuntime: the user's own C function
   bool is_spawn = false;         // kCallTarget, kCallValue: the call is queued, and any result is its Future

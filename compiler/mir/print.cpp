@@ -70,6 +70,7 @@ class Printer {
         return fmt::format("{}", value.integer);
       case Constant::Kind::kFloat: return fmt::format("{:#}", value.real);
       case Constant::Kind::kString: return fmt::format("{:?}", text_of(value.text));
+      case Constant::Kind::kSpecifier: return fmt::format("<{}>", value.text);
       case Constant::Kind::kAggregate:
         return "{" + comma_list(value.parts, [&](ConstantId part) { return constant(part); }) + "}";
       case Constant::Kind::kVariant: return variant(value.type, static_cast<uint32_t>(value.integer));
@@ -124,6 +125,8 @@ class Printer {
       case Op::kCallRuntime:
       case Op::kComment: return std::string(text_of(NameId{one.index}));
       case Op::kCallTarget: return target(function_.targets[one.index]);
+      case Op::kIncRef:
+      case Op::kDecRef: return one.is_moot ? "moot" : "";
       case Op::kValueOf: return type(TypeId{one.index});
       default: return {};
     }

@@ -87,7 +87,7 @@ bool can_panic(const Program& program, const Function& function, const Statement
     case ast::BinaryOp::kDivide:
     case ast::BinaryOp::kRemainder: return right == nullptr || right->integer <= 0;
     case ast::BinaryOp::kShiftLeft:
-    case ast::BinaryOp::kShiftRight: return right == nullptr || right->integer < 0;
+    case ast::BinaryOp::kShiftRight: return right == nullptr ? !statement.has_small_count : right->integer < 0;
     default: return false;
   }
 }

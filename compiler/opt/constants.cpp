@@ -3,14 +3,89 @@
 #include "opt/passes.h"
 
 namespace mic::opt {
+namespace {
+
+using mir::Op;
+using mir::Operand;
+
+// What is known of the temporaries that are set once.
+class Facts {
+ public:
+  Facts(const mir::Program& program, const mir::Function& function)
+      : program_(program),
+        function_(function),
+        usage_(mir::count_usage(function)),
+        part_reads_(function.locals.size()),
+        sources_(function.locals.size()) {
+    mir::for_each_statement(function, [&](const mir::Statement& read) {
+      if (read.op == Op::kRead && read.places[0].steps.size() == 1 && read.places[0].root.local())
+        part_reads_[read.places[0].root.index]++;
+    });
+  }
+
+  void note(const mir::Statement& statement) {
+    if (function_.locals[statement.result].kind == mir::Local::Kind::kTemporary && is_fixed(statement.result))
+      sources_[statement.result.index] = &statement;
+  }
+
+  Operand constant(Operand value) const {
+    const mir::Statement* source = source_of(value);
+    return source != nullptr && source->op == Op::kCopy && source->operands[0].constant() ? source->operands[0]
+                                                                                          : Operand{};
+  }
+
+  // What the field was made from, if its tuple or struct is a literal.
+  Operand part(const mir::Place& place) const {
+    if (place.steps.size() != 1 || place.steps[0].kind != mir::Step::Kind::kField) return {};
+    if (const mir::Constant* whole = program_.constant(place.root)) {
+      const bool is_literal = whole->kind == mir::Constant::Kind::kAggregate && !whole->name;
+      return is_literal ? whole->parts[place.steps[0].field] : Operand{};
+    }
+    const mir::Statement* source = source_of(place.root);
+    // If the whole is needed as well, its parts are better borrowed from it.
+    if (source == nullptr || source->op != Op::kAggregate ||
+        usage_[place.root.index].uses != part_reads_[place.root.index])
+      return {};
+    const Operand value = source->operands[place.steps[0].field];
+    return !value.local() || is_fixed(value.local()) ? value : Operand{};
+  }
+
+  // Whether the value was masked to lie from zero to below `limit`.
+  bool is_below(Operand value, int limit) const {
+    const mir::Statement* source = source_of(value);
+    if (source != nullptr && source->op == Op::kConvert) return is_below(source->operands[0], limit);
+    if (source == nullptr || source->op != Op::kBinary || source->binary_op() != ast::BinaryOp::kBitAnd) return false;
+    const mir::Constant* mask = program_.constant(source->operands[1]);
+    return mask != nullptr && mask->integer >= 0 && mask->integer < limit;
+  }
+
+ private:
+  bool is_fixed(mir::LocalId local) const {
+    return usage_[local.index].is_fixed() && !function_.locals[local].is_reference;
+  }
+  const mir::Statement* source_of(Operand value) const { return value.local() ? sources_[value.index] : nullptr; }
+
+  const mir::Program& program_;
+  const mir::Function& function_;
+  std::vector<mir::Usage> usage_;
+  std::vector<uint32_t> part_reads_;
+  std::vector<const mir::Statement*> sources_;
+};
+
+bool is_shift(const mir::Statement& statement) {
+  return statement.op == Op::kBinary &&
+         (statement.binary_op() == ast::BinaryOp::kShiftLeft || statement.binary_op() == ast::BinaryOp::kShiftRight);
+}
+
+}  // namespace
 
 bool propagate_constants(const Context& context, mir::Function& function) {
-  const std::vector<mir::Usage> usage = mir::count_usage(function);
-  std::vector<mir::Operand> values(function.locals.size());
+  Facts facts(context.program, function);
   bool changed = false;
   const auto replace = [&](mir::Operand& operand) {
-    if (!operand.local() || !values[operand.index]) return;
-    operand = values[operand.index];
+    const Operand value = facts.constant(operand);
+    if (!value) return;
+    operand = value;
     changed = true;
   };
   // A temporary is defined before its uses in the order of the blocks.
@@ -18,15 +93,19 @@ bool propagate_constants(const Context& context, mir::Function& function) {
     for (mir::Statement& statement : block.statements) {
       if (statement.op != mir::Op::kEndScope) mir::for_each_operand(statement, replace);
       if (!statement.result) continue;
-      if (const mir::ConstantId folded = mir::fold(context.program, function, statement)) {
-        statement = {.op = mir::Op::kCopy, .result = statement.result, .operands = {folded}, .span = statement.span};
+      const check::TypeId type = function.locals[statement.result].type;
+      Operand known;
+      if (statement.op == Op::kRead &&
+          !context.layouts.runs_drop(context.program.type_of(function, statement.places[0].root)))
+        known = facts.part(statement.places[0]);
+      if (const mir::ConstantId folded = mir::fold(context.program, function, statement)) known = folded;
+      if (known) {
+        statement = {.op = Op::kCopy, .result = statement.result, .operands = {known}, .span = statement.span};
         changed = true;
       }
-      const bool is_temporary = function.locals[statement.result].kind == mir::Local::Kind::kTemporary;
-      if (statement.op == mir::Op::kCopy && statement.operands[0].constant() && is_temporary &&
-          usage[statement.result.index].is_fixed()) {
-        values[statement.result.index] = statement.operands[0];
-      }
+      if (is_shift(statement))
+        statement.has_small_count |= facts.is_below(statement.operands[1], check::bit_width(type));
+      facts.note(statement);
     }
     replace(block.end.operand);
   }

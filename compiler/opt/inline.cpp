@@ -1,3 +1,4 @@
+#include "check/relations.h"
 #include "mir/calls.h"
 #include "mir/walk.h"
 #include "opt/passes.h"
@@ -13,6 +14,25 @@ using Role = mir::Function::Role;
 constexpr size_t kMostStatements = 3;
 
 bool is_probe(const mir::Function& function) { return text_of(function.name) == "probe"; }
+
+// Whether it only passes a key on to a Map, where share_probes() may find it.
+bool is_lookup(const mir::Program& program, const mir::Block& body) {
+  const auto is_call = [](const mir::Statement& one) { return one.op == Op::kCall; };
+  if (std::ranges::count_if(body.statements, is_call) != 1) return false;
+  const mir::Function& inner = program.functions[std::ranges::find_if(body.statements, is_call)->callee()];
+  return inner.is_users || text_of(inner.name) == "contains_key";
+}
+
+// Whether the body hands the runtime the parameter's parts, which are the library's own business.
+bool is_taken_apart(const mir::Program& program, const mir::Function& callee, LocalId parameter) {
+  const mir::Block& body = callee.blocks.values()[0];
+  const auto has_place = [&](const mir::Statement& one) {
+    return !one.places.empty() && one.places[0].root == parameter;
+  };
+  const bool is_list = check::known_of(program.checked, callee.locals[parameter].type) == check::Known::kList;
+  return std::ranges::count_if(body.statements, has_place) > (is_list ? 0 : 1) &&
+         std::ranges::count(body.statements, Op::kCallRuntime, &mir::Statement::op) > 0;
+}
 
 bool is_worth_inlining(const mir::Program& program, const mir::Function& caller, const mir::Function& callee,
                        const mir::Statement& call) {
@@ -30,11 +50,12 @@ bool is_worth_inlining(const mir::Program& program, const mir::Function& caller,
   if (body.statements.size() > (caller.is_users ? kMostStatements : 3 * kMostStatements)) return false;
   // A place is worked out once for a call, and nothing else can reach it meanwhile.
   const auto calls = std::ranges::count(body.statements, Op::kCall, &mir::Statement::op);
-  if (calls > 1 && caller.is_users) return false;
+  if (calls > 0 && caller.is_users && !is_lookup(program, body)) return false;
   if (!call.places.empty() && calls > 0 && body.statements.size() > 1) return false;
   const std::vector<mir::Usage> usage = mir::count_usage(callee);
   for (const LocalId parameter : callee.parameters()) {
     const Operand argument = call.operands[parameter.index];
+    if (caller.is_users && is_taken_apart(program, callee, parameter)) return false;
     if (argument.is_place() && std::ranges::any_of(call.places[argument.index].steps, &mir::Step::is_checked) &&
         usage[parameter.index].uses != 1) {
       return false;

@@ -178,12 +178,12 @@ void Loop::finish() {
     before().statements.pop_back();
   }
   const mir::LocalId is_entered = function_.add_temporary(check::kBoolType);
-  const BinaryOp within = count_->is_inclusive ? BinaryOp::kLessEqual : BinaryOp::kLess;
+  const BinaryOp within = count_->is_inclusive ? BinaryOp::kGreaterEqual : BinaryOp::kGreater;
   const Span span = before().end.span;
   std::ranges::move(hoisted_, std::back_inserter(before().statements));
   before().statements.push_back({.op = Op::kBinary,
                                  .result = is_entered,
-                                 .operands = {restart.empty() ? count_->counter : restart[0].operands[0], end},
+                                 .operands = {end, restart.empty() ? count_->counter : restart[0].operands[0]},
                                  .index = static_cast<uint32_t>(within),
                                  .span = span});
   mir::Terminator loop = std::move(before().end);

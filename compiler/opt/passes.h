@@ -34,6 +34,9 @@ void fuse_chains(const Context& context);
 // Calls a closure that is known directly, and copies the functions that only call it so that they do too.
 void specialise_closures(const Context& context);
 
+// Makes the user's `main` the entry itself, where the entry would end by calling it.
+void merge_main_into_entry(const Context& context);
+
 // Expands `call`, whose callee is one block, into `statements`.
 void inline_call(const Context& context, mir::Function& caller, const mir::Statement& call,
                  std::vector<mir::Statement>& statements);

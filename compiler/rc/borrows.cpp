@@ -1,5 +1,5 @@
 #include "mir/liveness.h"
-#include "rc/ownership.h"
+#include "rc/wrappers.h"
 
 namespace mic::rc {
 namespace {
@@ -8,6 +8,9 @@ using mir::LocalId;
 using mir::Op;
 using mir::Place;
 using Ownership = mir::Local::Ownership;
+
+// The part of a larger value is better viewed where it lies.
+constexpr uint64_t kLargestMoved = 96;
 
 class Borrower {
  public:
@@ -21,17 +24,22 @@ class Borrower {
   void run() {
     std::vector<bool> is_tracked(function_.locals.size());
     mir::for_each_statement(function_, [&](const mir::Statement& statement) {
-      if (is_candidate(statement)) is_tracked[statement.result.index] = true;
+      if (!is_candidate(statement)) return;
+      is_tracked[statement.result.index] = true;
+      if (statement.op == Op::kRead && is_owned(statement.places[0].root))
+        is_tracked[statement.places[0].root.index] = true;
     });
     if (std::ranges::find(is_tracked, true) == is_tracked.end()) return;
     const mir::Liveness liveness(function_, std::move(is_tracked));
     mir::LiveRange range(function_, liveness);
+    const std::vector<bool> is_heir = find_heirs(liveness);
     for (const mir::BlockId block : function_.blocks.ids()) {
       const std::vector<mir::Statement>& statements = function_.blocks[block].statements;
       for (size_t at = 0; at < statements.size(); at++) {
         if (!is_candidate(statements[at])) continue;
         const Place source =
             statements[at].op == Op::kRead ? statements[at].places[0] : Place{statements[at].operands[0]};
+        if (is_heir[statements[at].result.index] && is_owned(source.root)) continue;
         Place origin = origin_of(source);
         if (!is_gain(statements[at].result, origin)) continue;
         if (!is_steady(origin)) {
@@ -56,6 +64,25 @@ class Borrower {
     const mono::Layout& layout = context_.layouts.of(function_.locals[statement.result].type);
     const bool has_count = function_.locals[statement.result].ownership == Ownership::kOwned;
     return usage_[statement.result.index].is_fixed() && (has_count || layout.is_large());
+  }
+
+  // The parts that can take over the counts of a value that dies as they are read.
+  std::vector<bool> find_heirs(const mir::Liveness& liveness) const {
+    std::vector<bool> is_heir(function_.locals.size());
+    for (const mir::BlockId block : function_.blocks.ids()) {
+      const std::span<const mir::Statement> statements = function_.blocks[block].statements;
+      mir::LocalSet live = liveness.before_end(block);
+      for (size_t at = statements.size(); at-- > 0;) {
+        const LocalId whole = statements[at].op == Op::kRead ? statements[at].places[0].root.local() : LocalId{};
+        if (is_owned(whole) && !live.contains(whole) &&
+            context_.layouts.of(function_.locals[whole].type).size <= kLargestMoved) {
+          for (const size_t read : emptying_reads(context_, function_, statements.first(at + 1), whole))
+            is_heir[statements[read].result.index] = true;
+        }
+        liveness.step_back(statements[at], live);
+      }
+    }
+    return is_heir;
   }
 
   // The whole path from a root that is not itself borrowed here.

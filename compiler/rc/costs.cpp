@@ -75,8 +75,9 @@ class CostFinder {
           fmt::format("copy if shared: a {} is tested before it is written, as the loop may share or replace it",
                       name_of(program_.type_of(*function_, statement.places[0]))));
     }
-    const mir::LocalId counted =
-        statement.op == Op::kIncRef || statement.op == Op::kDecRef ? statement.operands[0].local() : mir::LocalId{};
+    const mir::LocalId counted = (statement.op == Op::kIncRef || statement.op == Op::kDecRef) && !statement.is_moot
+                                     ? statement.operands[0].local()
+                                     : mir::LocalId{};
     if (counted && statement.op == Op::kIncRef)
       add(statement, fmt::format("inc_ref: {} {}", describe(counted), why_held(counted)));
     if (counted && statement.op == Op::kDecRef && !function_->locals[counted].on_stack) {

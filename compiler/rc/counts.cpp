@@ -1,7 +1,7 @@
 #include <ranges>
 
 #include "mir/liveness.h"
-#include "rc/ownership.h"
+#include "rc/wrappers.h"
 
 namespace mic::rc {
 namespace {
@@ -17,7 +17,7 @@ constexpr uint32_t kSmallRegion = 8;
 class Counter {
  public:
   Counter(const Context& context, mir::Function& function)
-      : program_(context.program), layouts_(context.layouts), function_(function) {}
+      : context_(context), program_(context.program), layouts_(context.layouts), function_(function) {}
 
   void run() {
     for (mir::Block& block : function_.blocks.values()) own_result(block);
@@ -81,6 +81,8 @@ class Counter {
     if (!is_loop && (mir::writes_places(statement) || statement.op == Op::kCall || statement.op == Op::kConcat))
       dying = {};
     if (statement.result) dying.erase(statement.result);
+    const LocalId whole = statement.op == Op::kRead && !is_loop ? statement.places[0].root.local() : LocalId{};
+    if (is_owned(whole) && !emptying_reads(context_, function_, {&statement, 1}, whole).empty()) dying.erase(whole);
     for (size_t at = 0; at < statement.operands.size(); at++) {
       if (statement.operands[at].local() && consumes(program_, function_, statement, at))
         dying.erase(statement.operands[at].local());
@@ -156,6 +158,7 @@ class Counter {
     for (const LocalId local : increments) add(Op::kIncRef, local, span);
   }
 
+  const Context& context_;
   const mir::Program& program_;
   mono::Layouts& layouts_;
   mir::Function& function_;

@@ -5,8 +5,7 @@ static int64_t control_distance(List_Step steps) {
         Step step = steps.items[i];
         /* `break` leaves the loop, so this cannot be a C switch. */
         if (step.tag == Step_Go) {
-            int64_t metres = step.as.Go;
-            travelled = mi_add_i64(travelled, metres);
+            travelled = mi_add_i64(travelled, step.as.Go);
         } else {
             if (step.tag == Step_Wait) continue;
             break;
@@ -35,17 +34,13 @@ static mi_String control_grade(int64_t score) {
     case 0:
         return mi_text("none");
     default:
-        if (score < 5) return mi_text("low");
-        return mi_text("fair");
+        return score < 5 ? mi_text("low") : mi_text("fair");
     }
 }
 
 int main(void) {
-    mi_String grade = control_grade(7);
     List_Step_room_2 room;
-    mi_println_owned(mi_format("%d %d %s",
-            control_distance(List_Step_in_2(&room, Step_make_Go(2), Step_Stop_value)),
-            control_digits(120), grade));
-    mi_string_dec_ref(grade);
+    mi_printfln("%d %d %S", control_distance(List_Step_in_2(&room, Step_make_Go(2),
+            Step_Stop_value)), control_digits(120), control_grade(7));
     return 0;
 }

@@ -10,8 +10,7 @@ static int64_t words_total(List_String words, int64_t least) {
 
 int main(void) {
     List_String split = String_split(mi_text("a bb ccc"), mi_text(" "));
-    int64_t total = words_total(split, 2);
+    mi_printfln("%d", words_total(split, 2));
     List_String_dec_ref(split);
-    mi_println_owned(mi_format("%d", total));
     return 0;
 }

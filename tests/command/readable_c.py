@@ -80,6 +80,6 @@ def test_gdb_steps_through_miri(space: Workspace) -> None:
     steps = ["break main.mi:7", "run", "continue", "print word.size", "backtrace", "delete"]
     steps += ["tbreak main.mi:14", "continue", "print found.size", "next", "next"]
     shown = space.run("gdb", "-nx", "-batch", *(f"-ex={step}" for step in steps), "./main").require(0).stdout
-    assert re.search(r"#0 +main_longest \(words=.*\) at .*main.mi:7\n#1 .* main_main \(\) at .*main.mi:13\n", shown)
+    assert re.search(r"#0 +main_longest \(words=.*\) at .*main.mi:7\n#1 .* main \(\) at .*main.mi:13\n", shown)
     assert "$1 = 3\n" in shown and "$2 = 4\n" in shown
     assert re.findall(r"^(\d+)\t", shown, re.MULTILINE) == ["7", "7", "14", "15", "16"]
