@@ -41,10 +41,21 @@ typedef struct mi_Context {
     char message[256];
 } mi_Context;
 
+/* Without a C library, gcc still has a jump of its own. */
+#if defined(__GNUC__) && !defined(__clang__) && !__STDC_HOSTED__
+typedef void *mi_Jump[5];
+#define mi_set_jump(jump) __builtin_setjmp(jump)
+#define mi_jump(jump) __builtin_longjmp(jump, 1)
+#else
+#include <setjmp.h>
+typedef jmp_buf mi_Jump;
+#define mi_set_jump(jump) setjmp(jump)
+#define mi_jump(jump) longjmp(jump, 1)
+#endif
+
 /* A call from the host that has not yet returned. */
-/* needs <setjmp.h> */
 typedef struct mi_Call {
-    jmp_buf jump;
+    mi_Jump jump;
     struct mi_Call *outer;
     mi_Context *context;
 } mi_Call;
@@ -88,7 +99,7 @@ static MI_OPAQUE mi_api_status_t mi_leave(const mi_Call *call) {
 /* A panic under the callback has left objects half changed, so its caller cannot go on either. */
 /* when context */
 static void mi_after_callback(void) {
-    if (mi_call->context->status != MI_API_OK) longjmp(mi_call->jump, 1);
+    if (mi_call->context->status != MI_API_OK) mi_jump(mi_call->jump);
 }
 
 static MI_NORETURN MI_COLD void mi_fail(mi_api_status_t status, const char *message, const char *file, uint32_t line) {
@@ -100,7 +111,7 @@ static MI_NORETURN MI_COLD void mi_fail(mi_api_status_t status, const char *mess
     context->panic.message = context->message;
     context->panic.file = file;
     context->panic.line = line;
-    longjmp(mi_call->jump, 1);
+    mi_jump(mi_call->jump);
 }
 
 /* when library */
@@ -166,7 +177,7 @@ static void mi_free_module(void);
 static MI_OPAQUE void mi_end_module(mi_api_context_t *context) {
     mi_Call call;
     if (!mi_enter(&call, context)) return;
-    if (setjmp(call.jump) == 0) mi_free_module();
+    if (mi_set_jump(call.jump) == 0) mi_free_module();
     mi_leave(&call);
 }
 

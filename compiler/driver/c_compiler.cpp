@@ -86,8 +86,9 @@ Command c_compiler_start(const CCompilerOptions& options) {
   // A fused multiply-add would make results depend on the machine. No Miri program can read errno.
   if (has_gcc_flags) add({"-ffp-contract=off", "-fno-math-errno"});
   if (options.sanitize) add({"-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
-  // Miri's blocks may nest deeper than clang allows by default.
-  if (std::ranges::any_of(options.command, names_clang)) add({fmt::format("-fbracket-depth={}", kDeepestBrackets)});
+  // By default clang limits how deep blocks nest, and assumes that a loop without effects ends.
+  if (std::ranges::any_of(options.command, names_clang))
+    add({fmt::format("-fbracket-depth={}", kDeepestBrackets), "-fno-finite-loops"});
   return command;
 }
 

@@ -226,6 +226,17 @@ void Parser::settle_action() {
   if (stage_ == "mir") pipeline.backend.goal = Goal::kMir;
 }
 
+// Those of C and the common ones of POSIX, on file systems that ignore case too.
+bool is_system_header(const std::string& stem) {
+  constexpr std::string_view kNames =
+      " ASSERT COMPLEX CTYPE DIRENT DLFCN ENDIAN ERRNO FCNTL FEATURES FENV FLOAT GLOB INTTYPES LIMITS LOCALE MALLOC "
+      "MATH"
+      " MEMORY POLL PTHREAD REGEX SCHED SEARCH SEMAPHORE SETJMP SIGNAL STDARG STDATOMIC STDBOOL STDDEF STDINT STDIO "
+      "STDLIB"
+      " STRING STRINGS SYSLOG TERMIOS TGMATH THREADS TIME UCHAR UNISTD WCHAR WCTYPE ";
+  return kNames.find(' ' + emit::upper_case(stem) + ' ') != std::string_view::npos;
+}
+
 void Parser::settle_library() {
   const bool is_library = options_.pipeline.backend.is_library;
   emit::Options& c = options_.pipeline.backend.c;
@@ -239,6 +250,10 @@ void Parser::settle_library() {
     std::filesystem::path path =
         is_printed || options_.output.empty() ? std::filesystem::path(options_.file).stem().string() : options_.output;
     if (path.extension() == ".c" || path.extension() == ".h") path.replace_extension();
+    if (options_.output.empty() && is_system_header(path.string())) {
+      throw CLI::ValidationError(
+          fmt::format("{}.h would hide the system's header of that name; choose another with -o", path.string()));
+    }
     if (!is_printed) options_.output = path.string() + (is_single_header_ ? ".h" : ".c");
     if (!is_single_header_) c.header_name = path.filename().string() + ".h";
     if (c.header_name.find_first_of("\"\\\n") != std::string::npos)

@@ -283,7 +283,7 @@ void Library::add_catching(Entry entry) {
   definitions_ += fmt::format(R"({0} {{
     mi_Call {1};
     if (!mi_enter(&{1}, context)) return MI_API_POISONED;
-    if (setjmp({1}.jump) == 0) {2};
+    if (mi_set_jump({1}.jump) == 0) {2};
     return mi_leave(&{1});
 }}
 
