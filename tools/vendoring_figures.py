@@ -118,16 +118,7 @@ def readability(programs: list[Program]) -> bool:
         temporaries = sum(re.fullmatch(r"t\d+", word) is not None for word in words)
         c_lines = sum(line.strip() != "" for line in users_code(program).split("\n"))
         miri_lines = sum(line != "" and not line.startswith("//") for line in miri)
-        rows.append(
-            (
-                program.source.name,
-                temporaries,
-                len(words),
-                c_lines,
-                miri_lines,
-                len(re.findall(r"goto (?!resume_)", code)),
-            )
-        )
+        rows.append((program.source.name, temporaries, len(words), c_lines, miri_lines, words.count("goto")))
     temporaries, uses, c_lines, miri_lines, gotos = (sum(int(row[at]) for row in rows) for at in range(1, 6))
     most_temporaries = max(rows, key=lambda row: row[1] / row[2])
     longest = max(rows, key=lambda row: row[3] / row[4])
@@ -139,7 +130,7 @@ def readability(programs: list[Program]) -> bool:
         report("temporaries without a name, among identifiers", f"{nameless / uses:.1%}", nameless <= 0.08 * uses),
         report("all temporaries, among identifiers", share, temporaries <= 0.08 * uses),
         report("lines of C to a line of Miri", ratio, c_lines <= 2 * miri_lines),
-        report("goto, except where an async function resumes", gotos, gotos == 0),
+        report("goto", gotos, gotos == 0),
         report("widest line", widest, widest <= 100),
     ]
     for name, program in {one.source.name: one for one in programs if one.source.name in LINE_LIMITS}.items():
@@ -160,7 +151,9 @@ def largest_change(program: Program) -> int:
     changes = [0]
     for start in list(re.finditer(r"^fn \w+\([^:\n]*\n(?=    \S)", source, re.MULTILINE))[:4]:
         path.write_text(f'{source[: start.end()]}    let added = "edited"\n    println(added)\n{source[start.end() :]}')
-        changes.append(changed_lines(before, program.emit()))
+        # A function that a kernel calls cannot print.
+        if b"E1211" not in run([str(program.mic), "check", "main.mi"], program.folder).stderr:
+            changes.append(changed_lines(before, program.emit()))
     path.write_text(source)
     return max(changes)
 
