@@ -43,6 +43,8 @@ static inline void mi_buffer_free(void *items, size_t item_size) {
     mi_free(mi_buffer_of(items), sizeof(mi_Buffer) + (size_t)mi_buffer_of(items)->capacity * item_size);
 }
 
+static MI_OPAQUE void mi_buffer_free_plain(void *items, size_t item_size) { mi_buffer_free(items, item_size); }
+
 static inline void mi_buffer_inc_ref(const void *items) {
     if (items != NULL && mi_buffer_of(items)->count != 0) mi_buffer_of(items)->count++;
 }

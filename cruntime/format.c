@@ -109,7 +109,8 @@ static inline void mi_draft(mi_Draft *draft, const char *pattern, va_list *value
         } else if (*pattern == 'u') {
             mi_draft_integer(draft, va_arg(*values, uint64_t), false);
         } else if (*pattern == 'b') {
-            mi_draft_string(draft, va_arg(*values, int) ? mi_text("true") : mi_text("false"), false);
+            const bool value = va_arg(*values, int) != 0;
+            mi_draft_bytes(draft, value ? "true" : "false", value ? 4 : 5);
         } else if (*pattern == 'g' || *pattern == 'f') {
             mi_draft_float(draft, va_arg(*values, double), *pattern == 'f');
         } else {

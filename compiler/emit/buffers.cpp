@@ -29,18 +29,19 @@ std::string Unit::item_finder(TypeId type) {
   });
 }
 
-std::string Unit::item_storer(TypeId type) {
-  return helper(type, "store", Section::kInlineHelpers, [&](const std::string& name) {
+std::string Unit::item_storer(TypeId type, bool is_checked) {
+  return helper(type, is_checked ? "store" : "store_unchecked", Section::kInlineHelpers, [&](const std::string& name) {
     const TypeId element = layouts.of(type).element;
-    const std::string slot = item_finder(type) + "(*self, index, line)";
-    return fmt::format(R"(static inline void {1}({0} *self, {2} index, {3}item, mi_Line line) {{
-    {4}(self);
-    {5};
+    const std::string slot = is_checked ? "self->items[mi_index(index, self->length, line)]" : "self->items[index]";
+    return fmt::format(
+        R"(static inline void {1}({0} *self, {2} index, {3}item{4}) {{
+    {5}(self);
+    {6};
 }}
 )",
-                       c_type(type), name, c_type(check::kIntType), declarator(element), unsharer(type),
-                       layouts.of(element).is_managed ? fmt::format("{}({}, item)", assigner(element), slot)
-                                                      : fmt::format("*{} = item", slot));
+        c_type(type), name, c_type(check::kIntType), declarator(element), is_checked ? ", mi_Line line" : "",
+        unsharer(type),
+        layouts.of(element).is_managed ? fmt::format("{}(&{}, item)", assigner(element), slot) : slot + " = item");
   });
 }
 

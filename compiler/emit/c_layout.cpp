@@ -14,7 +14,8 @@ namespace {
 struct Name {
   bool is_wanted = false;    // By the user's code, or by what must stand before it.
   bool is_declared = false;  // There, by a whole definition.
-  uint32_t depth = 0;        // Of whatever uses it.
+  bool is_function = false;
+  uint32_t depth = 0;  // Of whatever uses it.
 };
 
 struct Entry {
@@ -67,14 +68,20 @@ class Arranger {
     }
     Arrangement parts;
     parts.after.reserve(size_);
+    // They stand together, after the types and data, except for data that names a function.
+    std::string prototypes;
     for (const uint32_t at : order()) {
       const Entry& one = entries_[at];
       const bool is_whole = one.is_early && one.header.empty();
+      const auto is_function = [&](uint32_t name) { return names_[name].is_function; };
+      if (is_whole && !one.code.starts_with("#define") && std::ranges::any_of(mentions(one.uses, one.end), is_function))
+        parts.before += std::exchange(prototypes, {});
       append(is_whole ? parts.before : parts.after, one);
       for (const uint32_t name : mentions(one.names, one.uses)) names_[name].is_declared |= is_whole;
       if (one.is_early && !names_[mentions_[one.names]].is_declared && !is_whole)
-        parts.before.append(one.header) += ";\n";
+        prototypes.append(one.header) += ";\n";
     }
+    parts.before += prototypes;
     return parts;
   }
 
@@ -98,6 +105,7 @@ class Arranger {
       for (const std::string_view name : piece.names) {
         const auto [known, is_new] = numbers_.try_emplace(entry.title = name, names_.size());
         if (is_new) names_.emplace_back();
+        names_[known->second].is_function |= !entry.header.empty();
         mentions_.push_back(known->second);
       }
     }

@@ -93,7 +93,7 @@ std::string Unit::constant_object(mir::ConstantId id) {
         [&](const std::string& name) { return constant_definition(declarator(value.type), name, initialiser(id)); });
   }
   const std::string text = initialiser(id);
-  std::string_view kind = value.kind == Kind::kVacant ? "zero" : "constant";
+  std::string kind = value.kind == Kind::kVacant ? "zero" : telling_words(value);
   if (value.kind == Kind::kVariant)
     kind = text_of(check::declaration_of(checked, value.type)->variants[static_cast<size_t>(value.integer)].name);
   const bool is_case = value.kind == Kind::kVariant && !layouts.of(value.type).is_option;
@@ -101,6 +101,25 @@ std::string Unit::constant_object(mir::ConstantId id) {
       fmt::format("{} = {}", value.type.index, text),
       [&] { return names.claim(fmt::format("{}_{}{}", type_name(value.type), kind, is_case ? "_value" : "")); },
       Section::kData, [&](const std::string& name) { return constant_definition(declarator(value.type), name, text); });
+}
+
+// Names a literal after its first few values, which tell a reader what it is and which no other literal's edit changes.
+std::string Unit::telling_words(const mir::Constant& value) const {
+  constexpr size_t kLongest = 16;
+  std::string words;
+  for (const mir::ConstantId id : value.parts) {
+    const mir::Constant* part = &program.constants[id];
+    while (!part->parts.empty()) part = &program.constants[part->parts[0]];
+    std::string word = part->kind == Kind::kInteger && part->integer >= 0 ? fmt::format("{}", part->integer) : "";
+    if (part->kind == Kind::kVariant)
+      word = text_of(check::declaration_of(checked, part->type)->variants[static_cast<size_t>(part->integer)].name);
+    if (part->kind == Kind::kString) word = identifier_part(text_of(part->text).substr(0, kLongest));
+    word = word.substr(0, word.find('_'));
+    if (word.empty() || words.size() + word.size() > kLongest)
+      return words.empty() ? "constant" : "with" + words + "_etc";
+    words += '_' + word;
+  }
+  return words.empty() ? "constant" : "with" + words;
 }
 
 std::string Unit::initialiser(mir::ConstantId id) {
@@ -142,7 +161,8 @@ std::string Unit::items_initialiser(const mir::Constant& value) {
   const std::string element = declarator(layout.element);
   const std::string& name = once(
       fmt::format("{} holds {}", value.type.index, block),
-      [&] { return names.claim(type_name(value.type) + "_items"); }, Section::kData,
+      [&] { return names.claim(fmt::format("{}_{}_items", type_name(value.type), telling_words(value))); },
+      Section::kData,
       [&](const std::string& given) {
         return constant_definition(fmt::format("struct {{ mi_Buffer header; {}items[{}]; }} ", element, parts.size()),
                                    given, block);

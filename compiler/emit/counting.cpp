@@ -59,6 +59,8 @@ std::string Unit::dec_ref(TypeId type) {
     std::string body;
     if (layout.is_pointer()) {
       body = fmt::format("    if (mi_object_dec_ref(self)) {}(self);\n", freer(type));
+    } else if (layout.shape == Shape::kBuffer && !layouts.of(layout.element).is_managed) {
+      body = "    if (mi_buffer_dec_ref(self.items)) mi_buffer_free_plain(self.items, sizeof *self.items);\n";
     } else if (layout.shape == Shape::kBuffer) {
       body = fmt::format("    if (mi_buffer_dec_ref(self.items)) {}(self.items, self.length);\n",
                          postponed_helper(type, "free", "void *block, mi_Size length", &Unit::write_buffer_destroyer));
@@ -131,8 +133,8 @@ std::string Unit::write_destroyer(TypeId exact, const std::string& name) {
 
 std::string Unit::write_buffer_destroyer(TypeId type, const std::string& name) {
   const TypeId element = layouts.of(type).element;
-  std::string body = for_each_item(element, "items", "length", &Unit::dec_ref);
-  body = (body.empty() ? "    (void)length;\n" : body) + "    mi_buffer_free(items, sizeof *items);\n";
+  std::string body =
+      for_each_item(element, "items", "length", &Unit::dec_ref) + "    mi_buffer_free(items, sizeof *items);\n";
   if (needs_depth_guard(type))
     body =
         fmt::format("    if (!mi_free_enter_items({}, items, length)) return;\n{}    mi_free_leave();\n", name, body);

@@ -7,9 +7,10 @@
 namespace mic::emit {
 namespace {
 
-constexpr auto kDullWords =
-    std::to_array<std::string_view>({"let", "var", "if", "else", "return", "self", "for", "in", "while", "match", "not",
-                                     "f", "fn", "println", "print", "out"});
+constexpr auto kDullWords = std::to_array<std::string_view>(
+    {"let", "var",  "if", "else",    "return", "self", "for",    "in",    "while",  "match",
+     "not", "f",    "fn", "println", "print",  "out",  "_",      "async", "await",  "Err",
+     "gpu", "None", "Ok", "private", "public", "re",   "Result", "Some",  "static", "unless"});
 
 // A word that tells the line from its neighbours, and that edits elsewhere leave alone.
 std::string_view telling_word(std::string_view line) {

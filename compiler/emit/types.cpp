@@ -64,7 +64,7 @@ void Unit::declare(TypeId type) {
     section(Section::kTypeNames) += fmt::format("typedef {} {};\n", is_c_enum ? "int" : tag_type(*declared), name);
   } else if (is_any_object(checked, type)) {
     section(Section::kTypeNames) += fmt::format("typedef mi_Object {};\n", name);
-  } else {
+  } else if (is_named_ahead(type)) {
     section(Section::kTypeNames) += fmt::format("typedef struct {0} {0};\n", name);
   }
   undefined_.push_back(type);
@@ -82,6 +82,7 @@ void Unit::define(TypeId type) {
   };
   std::string body;
   if (layout.shape == Shape::kBuffer) {
+    if (!is_named_ahead(layout.element)) define(layout.element);
     body = fmt::format("    {}*items;\n    mi_Size length;\n", declarator(layout.element));
   } else if (layout.shape != Shape::kPlainEnum) {
     body = members(type, spell);
@@ -89,7 +90,10 @@ void Unit::define(TypeId type) {
   std::string text = block_comment(comment_of(type));
   if (!layout.cases.empty() && !layout.is_option)
     text += case_definitions(type, [&](uint32_t variant) { return case_name(type, variant); });
-  if (!body.empty()) text += fmt::format("struct {} {{\n{}}};\n\n", type_name(type), body);
+  if (!body.empty()) {
+    text += is_named_ahead(type) ? fmt::format("struct {} {{\n{}}};\n\n", type_name(type), body)
+                                 : fmt::format("typedef struct {0} {{\n{1}}} {0};\n\n", type_name(type), body);
+  }
   section(Section::kTypes) += text;
 }
 

@@ -141,7 +141,7 @@ class Unit {
   // buffers.cpp
   std::string buffer_maker(TypeId type);
   std::string item_finder(TypeId type);
-  std::string item_storer(TypeId type);
+  std::string item_storer(TypeId type, bool is_checked = true);
   std::string unsharer(TypeId type);
   std::string reserver(TypeId type);
   std::string pusher(TypeId type);
@@ -207,11 +207,14 @@ class Unit {
 
   // types.cpp
   void declare(TypeId type);
+  // Whether something may point to it before it is defined.
+  bool is_named_ahead(TypeId type) { return layouts.of(type).is_pointer() || layouts.is_recursive(type); }
   bool is_from_header(TypeId type) const { return !check::header_of(checked, type).empty(); }
   std::string union_members(TypeId type, Callback<std::string(TypeId)> spell);
 
   // constants.cpp
   std::string initialiser(mir::ConstantId id);
+  std::string telling_words(const mir::Constant& value) const;
   std::string items_initialiser(const mir::Constant& value);
   std::string string_constant(NameId text, bool is_initialiser);
   std::string zero_union(TypeId type);

@@ -1,7 +1,7 @@
 /* Results and options hand their parts on without a count, and temporaries go straight into their
    calls. (wrappers.mi) */
 static Result_int_String wrappers_digit(mi_String text) {
-    Option_int to_int = String_to_int_owned(String_trim(text), 10, line_digit_Some);
+    Option_int to_int = String_to_int_owned(String_trim(text), 10, line_digit_value);
     if (!to_int.is_some)
         return Result_int_String_make_Err(mi_format("'%S' is no digit", mi_string_upper(text)));
     int64_t value = to_int.value;
@@ -17,7 +17,7 @@ static Result_String_String wrappers_code(mi_String first, mi_String second) {
     int64_t high = digit.as.Ok;
     int64_t low = digit_2.as.Ok;
     return Result_String_String_make_Ok(mi_format("%02ix:%-3d|%u", high, low,
-            (uint64_t)(uint8_t)((uint8_t)Option_int_or(String_to_int(first, 10, line_code_Ok),
+            (uint64_t)(uint8_t)((uint8_t)Option_int_or(String_to_int(first, 10, line_code),
             0xff) & 'a')));
 }
 
