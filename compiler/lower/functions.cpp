@@ -46,17 +46,14 @@ void Lowerer::declare_parameters(const check::Function& function) {
     build_.span = variable.span ? variable.span : function.span;
     roots_[id] = build_.parameter(variable.name, storage_type(checked_, build_.function().source, id, variable.type),
                                   is_reference);
+    if (!is_reference) hold(roots_[id]);
   };
   for (const VariableId capture : bodies_.captures_of(build_.function().source)) add(capture, false);
   if (function.self) {
     const check::Variable& self = checked_.variables[function.self];
     add(function.self, takes_place(self) && !check::is_object(checked_, self.type));
   }
-  for (const VariableId parameter : function.parameters) {
-    const bool is_reference = takes_place(checked_.variables[parameter]);
-    add(parameter, is_reference);
-    if (!is_reference) hold(roots_[parameter]);
-  }
+  for (const VariableId parameter : function.parameters) add(parameter, takes_place(checked_.variables[parameter]));
   if (function.kind == check::Function::Kind::kNested) {
     roots_[function.variable] = make_closure(build_.function().source, checked_.variables[function.variable].type);
   }

@@ -8,17 +8,25 @@ using mir::BlockId;
 using mir::Op;
 using End = mir::Terminator::Kind;
 
+// The statements up to where the method lets go of `self`, which its caller holds too.
+std::span<const mir::Statement> work_of(const mir::Function& function, const mir::Block& block) {
+  const std::span<const mir::Statement> all = block.statements;
+  const bool ends_self = !all.empty() && all.back().op == Op::kEndScope &&
+                         text_of(function.locals[all.back().places[0].root.local()].name) == "self";
+  return all.first(all.size() - (ends_self ? 1 : 0));
+}
+
 // A pending `drop` leaves a kEndScope after the call, so such a call is not the last statement.
 bool ends_in_tail_call(const mir::Program& program, const mir::Function& function, const mir::Block& block) {
-  if (block.statements.empty()) return false;
-  const mir::Statement& call = block.statements.back();
+  if (work_of(function, block).empty()) return false;
+  const mir::Statement& call = work_of(function, block).back();
   if (!call.callee() || &program.functions[call.callee()] != &function) return false;
   for (const mir::LocalId parameter : function.parameters()) {
     const mir::Operand argument = call.operands[parameter.index];
     if (argument.is_place() && call.places[argument.index] != mir::Place{parameter}) return false;
   }
   const mir::Block* last = &block;
-  while (last->end.kind == End::kJump && function.blocks[last->end.targets[0]].statements.empty())
+  while (last->end.kind == End::kJump && work_of(function, function.blocks[last->end.targets[0]]).empty())
     last = &function.blocks[last->end.targets[0]];
   return last->end.kind == End::kReturn && last->end.operand == mir::Operand(call.result);
 }
@@ -38,6 +46,7 @@ void find_tail_calls(const mir::Program& program, const mir::Function& function,
 }
 
 void set_parameters(mir::Function& function, mir::Block& block) {
+  block.statements.resize(work_of(function, block).size());
   const mir::Statement call = std::move(block.statements.back());
   block.statements.pop_back();
   std::vector<mir::Statement> stores;
