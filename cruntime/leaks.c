@@ -19,12 +19,15 @@ static void *mi_alloc(size_t size, const char *type) {
     return record + 1;
 }
 
+/* Spoils the block, so that a later use of it shows. */
 /* when leak-check */
+/* needs <string.h> */
 static void mi_free(void *block, size_t size) {
     mi_Record *record = (mi_Record *)block - 1;
     mi_note_resize(size, 0);
     record->previous->next = record->next;
     record->next->previous = record->previous;
+    memset(block, 0xA5, size);
     mi_block_free(record, sizeof *record + size);
 }
 

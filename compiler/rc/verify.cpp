@@ -54,6 +54,14 @@ class CountVerifier {
     }
   }
 
+  // What a statement only borrows must outlast what it takes over.
+  void use_what_is_lent(const mir::Statement& statement, const Counts& counts) const {
+    for (size_t at = 0; at < statement.operands.size(); at++) {
+      if (!consumes(program_, function_, statement, at)) use(counts, statement.operands[at].local());
+    }
+    for (const mir::Place& place : statement.places) use(counts, place.root.local());
+  }
+
   void walk(const mir::Block& block, Counts& counts) const {
     const bool releases = block.end.kind != mir::Terminator::Kind::kUnreachable;
     LocalId just_read;
@@ -66,6 +74,7 @@ class CountVerifier {
         if (statement.op == Op::kDecRef || consumes(program_, function_, statement, at))
           change(counts, statement.operands[at].local(), -1);
       }
+      if (statement.op != Op::kDecRef && statement.op != Op::kOpen) use_what_is_lent(statement, counts);
       just_read = statement.op == Op::kRead ? statement.result : LocalId{};
       if (!statement.result || function_.locals[statement.result].ownership != Ownership::kOwned) continue;
       require(!releases || !counts.contains(statement.result), statement.result,
