@@ -89,9 +89,10 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/mic: $(OBJECTS)
-$(BUILD)/unit_tests: $(UNIT_OBJECTS)
+$(BUILD)/unit_tests: $(UNIT_OBJECTS) $(OBJ)/support/allocator.o
+# It makes do with malloc, since mic's own allocator is not meant for one compilation after another.
 $(BUILD)/fuzzer: $(OBJ)/tools/fuzz/compiler.o
-$(BUILD)/unit_tests $(BUILD)/fuzzer: $(filter-out $(OBJ)/driver/main.o,$(OBJECTS))
+$(BUILD)/unit_tests $(BUILD)/fuzzer: $(filter-out $(OBJ)/driver/main.o $(OBJ)/support/allocator.o,$(OBJECTS))
 $(BUILD)/mic $(BUILD)/unit_tests $(BUILD)/fuzzer:
 	@echo "link $@"
 	@$(COMPILE) $(STATIC) $(LDFLAGS) $^ $(LIBRARIES) -o $@
