@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,8 @@ from pathlib import Path
 from .case import Case, Outcome, program
 from .code import Blamed, Stmt
 from .machine import Unspecified
-from .types import WIDE_INTEGERS
 
-TIME_LIMIT_S = 300
+BUILD_LIMIT_S, RUN_LIMIT_S = 900, 20
 # The programs hold such things as `x == x`, `x = x` and `byte < 0`, of which a C compiler rightly warns.
 STRICT = "--cflags=-std=c99 -Wall -Wextra -Werror -Wno-tautological-compare -Wno-type-limits"
 CLANG = [f"--cc={shutil.which('clang-19') or 'clang'}", STRICT, "--cflags=-Wno-self-assign"]
@@ -29,7 +29,6 @@ VARIANTS = {
     "gcc-release": [*GCC, "--release"],
     "gcc-sanitize": [*GCC, "--opt-level=0", "--sanitize"],
     "clang": [*CLANG, "--opt-level=0"],
-    "clang-unoptimised": [*CLANG, "--opt-level=0", "--no-optimise"],
     "clang-sanitize": [*CLANG, "--opt-level=0", "--sanitize"],
     "clang-release": [*CLANG, "--release"],
 }
@@ -53,14 +52,17 @@ class Bench:
     mic: Path
     folder: Path
 
-    def run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, errors="replace", timeout=TIME_LIMIT_S
-        )
+    def run(self, limit_s: int, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        try:
+            return subprocess.run(
+                command, cwd=self.folder, capture_output=True, text=True, errors="replace", timeout=limit_s
+            )
+        except subprocess.TimeoutExpired:
+            return subprocess.CompletedProcess(command, -signal.SIGKILL, "", f"error: no end after {limit_s} s")
 
     def faults(self, cases: dict[Case, Outcome], variant: str) -> list[Fault]:
         write(program(list(cases)), self.folder)
-        built = self.run(self.mic, "build", "main.mi", "--verify", "--leak-check", *VARIANTS[variant])
+        built = self.run(BUILD_LIMIT_S, self.mic, "build", "main.mi", "--verify", "--leak-check", *VARIANTS[variant])
         if built.returncode != 0:
             errors = [line for line in built.stderr.split("\n") if "error" in line] or [built.stderr]
             kind = errors[0].partition("error")[2][:12]
@@ -68,7 +70,7 @@ class Bench:
         return [fault for case, outcome in cases.items() if (fault := self.compare(case, outcome))]
 
     def compare(self, case: Case, expected: Outcome) -> Fault | None:
-        done = self.run("./main", str(case.seed))
+        done = self.run(RUN_LIMIT_S, "./main", str(case.seed))
         is_quiet = done.stderr == "" if expected.status == 0 else "panic" in done.stderr
         if Outcome(done.stdout, done.returncode) == expected and is_quiet:
             return None
@@ -116,16 +118,6 @@ def share(text: str) -> tuple[str, int]:
     return variant, int(period or 1)
 
 
-def builds(cases: dict[Case, Outcome], number: int, shares: list[tuple[str, int]]) -> dict[str, dict[Case, Outcome]]:
-    """Which variant builds which cases of a batch. clang stands in where tcc has no integers of 128 bits."""
-    chosen: dict[str, dict[Case, Outcome]] = {}
-    for turn, (variant, period) in enumerate(shares):
-        for case, outcome in cases.items() if (number + turn) % period == 0 else []:
-            is_wide = any(type in WIDE_INTEGERS for type in case.world.types)
-            chosen.setdefault(variant.replace("tcc", "clang") if is_wide else variant, {})[case] = outcome
-    return chosen
-
-
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m tools.generator", description=__doc__)
     parser.add_argument("--mic", type=Path, default=Path("build/mic"))
@@ -147,9 +139,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="mic-") as folder:
         bench = Bench(options.mic.resolve(), Path(folder))
         for number, batch in enumerate(iter(lambda: dict(islice(wanted, options.batch)), {})):
-            for variant, cases in builds(batch, number, options.variants).items():
-                compared[variant] += len(cases)
-                for fault in bench.faults(cases, variant):
+            due = [name for turn, (name, period) in enumerate(options.variants) if (number + turn) % period == 0]
+            for variant in due:
+                compared[variant] += len(batch)
+                for fault in bench.faults(batch, variant):
                     failed += 1
                     if options.shrink:
                         fault = bench.shrink(bench.isolate(fault, variant), variant)

@@ -42,7 +42,10 @@ def arguments_for(s: Scope, function: Function, given: Expr | None) -> list[Argu
         elif given and given.type == parameter.type:
             argument, given = given, None
         else:
-            argument = expressions.expected(s, parameter.type)
+            earlier = [
+                one for one in arguments if isinstance(one, Expr) and one.is_place and one.type == parameter.type
+            ]
+            argument = s.pick(earlier) if earlier and s.chance(0.6) else expressions.expected(s, parameter.type)
         if not argument:
             return None
         arguments.append(argument)

@@ -32,7 +32,7 @@ class Case:
         self.top = s = Scope(self.world, [])
         self.globals, self.lower, self.upper = Block(), Block(), Block()
         self.drops: dict[Type, Callable[[Machine, Object], None]] = {}
-        self.may_panic, uses_drop, self.world.has_tasks = s.chance(0.15), s.chance(0.6), s.chance(0.2)
+        self.world.may_panic, self.world.has_tasks, uses_drop = s.chance(0.15), s.chance(0.2), s.chance(0.6)
         self.drops_write = uses_drop and s.chance(0.4)
 
         declarations = Declarations(s, uses_drop)
@@ -91,8 +91,9 @@ class Case:
         opening = [statements.declaration(s, type) for type in types]
         stocked = [variable for variable in self.top.variables if variable.type.may_drop]
         opening += [statements.refill(s, variable) for variable in stocked]
+        s.recent[:] = stocked
         body = statements.block(s, s.between(8, 16))
-        printable = [variable for variable in s.visible() if variable.type.is_printable]
+        printable = [variable for variable in s.visible() if variable.type.is_printable and s.chance(0.8)]
         closing = [statements.printing([places.follow(s, variable, []).read()]) for variable in printable]
         emptying = [statements.refill(replace(s, fuel=-2), variable) for variable in stocked]
         return Block(opening + body.statements + closing + emptying)
@@ -113,7 +114,7 @@ class Case:
         try:
             m.run([self.globals, self.main])
         except Blamed as blamed:
-            if not (blamed.is_panic and self.may_panic and m.is_settled() and len(m.output) > 3):
+            if not (blamed.is_panic and self.world.may_panic and m.is_settled() and len(m.output) > 3):
                 raise
             return Outcome("".join(line + "\n" for line in m.output), 1)
         return Outcome("".join(line + "\n" for line in m.output), 0)

@@ -182,6 +182,7 @@ class World:
 
     random: Random
     has_tasks: bool = False
+    may_panic: bool = False  # Or else a statement that panics is left out.
     types: list[Type] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
     numbers: Iterator[int] = field(default_factory=lambda: count(1))

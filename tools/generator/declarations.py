@@ -9,7 +9,7 @@ from .code import Block, Scope, Stmt, declaration, joined
 from .types import BOOL, INT, OPAQUE, STRING, Type
 
 KINDS = [*["list", "object"] * 3, *["struct", "enum", "trait", "generic"] * 2]
-KINDS += ["array", "map", "set", "option", "result", "tuple", "fn", "future"]
+KINDS += ["array", "map", "set", "option", "result", "tuple", "fn", "future", "bulky", "bulky"]
 
 
 class Declarations:
@@ -67,6 +67,9 @@ class Declarations:
                 made = Type("struct", self.world.name("S"), keyword="struct")
                 made.parts = [*self.parts_with_itself(made)[: None if s.chance(0.2) else -1], part]
                 return self.add_record(made)
+            case "bulky":  # It has no counts, but is too large to copy about, and so is viewed where it lies.
+                bulky = s.pick([types.array_of(INT, 5), types.tuple_of([INT] * 5)])
+                return s.pick([types.list_of(bulky), types.box_of(bulky), types.array_of(bulky, 2)])
             case "enum":
                 return self.add_enum()
             case "trait":

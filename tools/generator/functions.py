@@ -69,8 +69,8 @@ def signature(s: Scope, members: dict[Type, Block]) -> Function:
         mode = s.pick(["value", "out"]) if owner.kind == "struct" else "value"
         function.add(Variable("self", owner, ACCESS[mode], shares=True, is_pinned=True), mode)
     for index in range(s.between(1, 3)):
-        is_like_result = index == 0 and function.result != VOID and s.chance(0.5)
-        add_parameter(s, function, function.result if is_like_result else s.any_type())
+        twin = function.parameters[-1].type if index else function.result
+        add_parameter(s, function, twin if twin != VOID and s.chance(0.4) else s.any_type())
     if s.chance(0.7 if function.result.kind == "enum" else 0.3):
         function.add(Variable(s.world.name("n"), INT, "parameter", is_pinned=True), "fuel")
     if not owner and s.chance(0.3):

@@ -232,11 +232,10 @@ def handover(s: Scope) -> list[Stmt]:
     made, owner = [declaration(s, s.pick(resources))], s.variables[-1]
     part = places.extend(s, places.follow(s, owner, []), s.between(0, len(owner.type.parts) - 1))
     made.append(binding(s, part.type, part.text, [], part.read()))
-    moved = taken(owner)
-    inner = s.inner()
-    given = giving(inner, moved)
-    then = Block([*([given] if given else []), output(inner)])
-    return [*made, Stmt(["if true", then], then), output(s)]
+    moved, inner = taken(owner), s.inner()
+    then = Block([statement for statement in [giving(inner, moved), output(inner)] if statement])
+    once = Block([*then.statements, Stmt(["break"], lambda m: None, is_needed=True)])
+    return [*made, Stmt(["if true", then], then) if s.chance(0.5) else Stmt(["forever", once], once), output(s)]
 
 
 def move(s: Scope) -> Stmt | None:
@@ -253,7 +252,7 @@ def giving(s: Scope, moved: Expr) -> Stmt | None:
         return evaluated(collections.push(place, moved))
     if s.chance(0.5) and (place := places.find(s, type.__eq__, "assign")):
         return storing(place, moved.text, [], moved)
-    if type.has_drop and s.chance(0.4):
+    if type.has_drop and s.chance(0.6):
         return Stmt([f"{moved}.drop()"], moved)
     if s.chance(0.5):
         return binding(s, option_of(type), f"Some({moved})", [], lambda m: ("Some", moved(m)))
