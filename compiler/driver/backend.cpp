@@ -29,9 +29,11 @@ struct State {
   std::vector<rc::Demands> demands;
   rc::Cycles cycles;
 
+  void find_reached() { context.program.reached = mir::callees_first(context.program); }
+
   template <class Pass>
   void for_each_function(const Pass& pass) {
-    for (const mir::FunctionId id : mir::callees_first(context.program)) pass(id, context.program.functions[id]);
+    for (const mir::FunctionId id : context.program.reached) pass(id, context.program.functions[id]);
   }
 };
 
@@ -71,6 +73,7 @@ void inline_and_simplify(const opt::Context& context, mir::Function& function) {
 }
 
 void isolate_references(State& state) {
+  state.find_reached();
   state.effects.emplace(state.context);
   opt::remove_ready_checks(state.context, *state.effects);
   state.for_each_function([&](mir::FunctionId, mir::Function& function) {
@@ -120,6 +123,7 @@ void verify_after(const Step& step, const mir::Program& program, const mir::Func
 
 // Steps in a row that work on one function all do so before the next, while it is in the processor's cache.
 void run_steps(State& state, std::span<const Step* const> steps, bool verifies) {
+  state.find_reached();
   while (!steps.empty()) {
     const Step& first = *steps[0];
     const auto others = first.on_program ? steps.begin() + 1 : std::ranges::find_if(steps, &Step::on_program);
@@ -134,6 +138,7 @@ void run_steps(State& state, std::span<const Step* const> steps, bool verifies) 
     }
     steps = {others, steps.end()};
   }
+  state.find_reached();
 }
 
 std::vector<const Step*> chosen_steps(const BackendOptions& options) {

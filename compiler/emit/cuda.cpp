@@ -54,7 +54,7 @@ CudaModule emit_cuda(const opt::Context& context, const opt::Effects& effects, c
   CudaModule module;
   Unit unit(context, effects, cycles);
   unit.fault_sites = &module.sites;
-  std::vector<mir::FunctionId> functions = mir::callees_first(context.program);
+  std::vector<mir::FunctionId> functions = context.program.reached;
   std::erase(functions, context.program.entry);
   unit.find_line_takers(functions);
   std::string code;

@@ -249,7 +249,7 @@ class FileWriter {
   }
 
   void write_functions() {
-    std::vector<mir::FunctionId> functions = mir::callees_first(program_);
+    std::vector<mir::FunctionId> functions = program_.reached;
     unit_.find_line_takers(functions);
     std::erase_if(functions,
                   [&](mir::FunctionId id) { return program_.functions[id].role == mir::Function::Role::kSuspend; });

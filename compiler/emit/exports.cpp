@@ -25,7 +25,7 @@ std::string passed(std::span<const Parameters::value_type> parameters) {
 
 bool uses_state(const mir::Program& program) {
   bool found = false;
-  for (const mir::FunctionId id : mir::callees_first(program)) {
+  for (const mir::FunctionId id : program.reached) {
     mir::for_each_statement(program.functions[id], [&](const mir::Statement& statement) {
       found |= id == program.entry && statement.op != mir::Op::kComment;
       for (const mir::Place& place : statement.places) found |= static_cast<bool>(place.root.global());

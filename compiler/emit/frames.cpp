@@ -24,7 +24,7 @@ std::string parameter_list(const Frame& frame, std::vector<std::string> paramete
 Frames::Frames(Unit& unit) : unit_(unit) {
   const std::vector<bool> is_stepped = mir::find_suspending(unit.program);
   uint32_t count = 0;
-  for (const FunctionId id : mir::callees_first(unit.program)) {
+  for (const FunctionId id : unit.program.reached) {
     if (!is_stepped[id.index] && !is_task(id)) continue;
     // The suspension itself is written where it is called, and has no frame.
     if (unit.program.functions[id].role != Role::kSuspend) order_.push_back(id);

@@ -31,7 +31,7 @@ const mir::Statement* item_write_after(const mir::Statement& unshare, std::span<
   if (next == following.end() || next->op != Op::kWrite) return nullptr;
   mir::Place item = unshare.places[0];
   for (mir::Step& step : item.steps) step.is_checked = false;
-  const std::vector<mir::Step>& steps = next->places[0].steps;
+  const mir::Steps& steps = next->places[0].steps;
   return !steps.empty() && steps.back().is_checked && item.then(steps.back()) == next->places[0] ? &*next : nullptr;
 }
 
@@ -155,7 +155,7 @@ size_t FunctionWriter::add_counted(const mir::Statement& statement) {
 }
 
 void FunctionWriter::add_retains_apart_from(const mir::Statement* next) {
-  std::vector<mir::Operand> handed_on;
+  mir::Operands handed_on;
   for (size_t at = 0; next != nullptr && !pending_retains_.empty() && at < next->operands.size(); at++) {
     if (next->op != Op::kConcat && next->op != Op::kOpen && rc::consumes(program_, function_, *next, at))
       handed_on.push_back(next->operands[at]);

@@ -122,7 +122,7 @@ class FunctionWriter {
   std::optional<StepWriter> steps_;  // If the function can suspend.
   c::Block* block_ = nullptr;
   std::vector<Loop> loops_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
   std::span<const mir::Statement> following_;  // The rest of the block.
   std::vector<mir::LocalId> pending_retains_;
   std::vector<mir::LocalId> given_up_;  // Their releases, which follow, have been made.

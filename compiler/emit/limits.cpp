@@ -41,7 +41,7 @@ void check_limits(const opt::Context& context, Diagnostics& diagnostics) {
   Needs needs(context);
   const std::vector<bool> suspends = mir::find_suspending(program);
   std::set<std::tuple<std::string_view, FileId, uint32_t>> reported;
-  for (const mir::FunctionId id : mir::callees_first(program)) {
+  for (const mir::FunctionId id : program.reached) {
     const mir::Function& function = program.functions[id];
     if (!function.is_users) continue;
     mir::for_each_statement(function, [&](const mir::Statement& statement) {

@@ -53,7 +53,7 @@ Needs::Needs(const opt::Context& context)
   components_ = find_components(calls);
   const Components library_components = find_components(library_calls);
   std::vector<Set> own(calls.size());
-  for (const FunctionId id : mir::callees_first(program)) {
+  for (const FunctionId id : program.reached) {
     const mir::Function& function = program.functions[id];
     if (function.role == mir::Function::Role::kCatcher) own[id.index] |= kCLibrary;
     if (library_components.is_on_cycle(id.index)) own[id.index] |= kRecursion;

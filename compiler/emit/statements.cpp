@@ -160,7 +160,7 @@ std::vector<c::Expr*> FunctionWriter::given_operands(const mir::Statement& state
 }
 
 c::Expr* FunctionWriter::value_of(const mir::Statement& statement) {
-  const std::vector<mir::Operand>& operands = statement.operands;
+  const mir::Operands& operands = statement.operands;
   const bool is_half = type_of(statement.result) == check::kHalfType;
   switch (statement.op) {
     case Op::kCopy: return function_.locals[statement.result].is_view ? operand(operands[0]) : given(operands[0]);

@@ -185,7 +185,7 @@ class Planner {
 
   const mir::Program& program_;
   const mir::Function& kernel_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
   std::vector<Home> homes_;
   bool is_settled_ = false;
 };

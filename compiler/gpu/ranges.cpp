@@ -96,7 +96,7 @@ class HostValues {
 
   const mir::Program& program_;
   const mir::Function& function_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
   std::vector<const mir::Statement*> definitions_;
 };
 

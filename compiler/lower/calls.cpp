@@ -218,7 +218,7 @@ Operand Lowerer::construct(const check::Call& call, TypeId type) {
 Operand Lowerer::from_int(const check::Call& call, TypeId type) {
   const TypeId numbered = argument_of(type);
   const std::vector<check::Variant>& variants = check::declaration_of(checked_, numbered)->variants;
-  std::vector<mir::Case> cases;
+  mir::Cases cases;
   cases.reserve(variants.size() + 1);
   for (const check::Variant& variant : variants) cases.push_back({{integer(*variant.number).index}});
   cases.emplace_back();
@@ -265,7 +265,7 @@ Operand Lowerer::make_closure(check::FunctionId id, TypeId type) {
 }
 
 Operand Lowerer::call_library(std::string_view name, TypeId result, std::vector<TypeId> type_arguments,
-                              std::vector<Operand> arguments) {
+                              mir::Operands arguments) {
   const uint32_t target =
       build_.target({.callee = {bodies_.checker_.library_function("system.format", name), std::move(type_arguments)}});
   return build_.compute(result, {.op = Op::kCallTarget, .operands = std::move(arguments), .index = target});

@@ -6,6 +6,21 @@ namespace mic::lower {
 using ast::BinaryOp;
 using ast::UnaryOp;
 
+namespace {
+
+// Looks only a little way down, which keeps lowering linear.
+bool assigns_nothing(const ast::Tree& tree, ast::ExprId id, int depth = 3) {
+  const ast::Expr& node = tree[id];
+  if (node.is<ast::NameExpr>() || node.is<ast::IntLiteral>() || node.is<ast::FloatLiteral>()) return true;
+  if (depth == 0) return false;
+  if (const auto* member = node.as<ast::Member>()) return assigns_nothing(tree, member->base, depth - 1);
+  const auto* binary = node.as<ast::Binary>();
+  return binary != nullptr && assigns_nothing(tree, binary->left, depth - 1) &&
+         assigns_nothing(tree, binary->right, depth - 1);
+}
+
+}  // namespace
+
 Operand Lowerer::lower_expr(ast::ExprId id) {
   const Span outer = build_.span;
   if (open_defaults_.empty()) build_.span = tree_[id].span;
@@ -15,6 +30,17 @@ Operand Lowerer::lower_expr(ast::ExprId id) {
   if (type == check::kNeverType) build_.unreachable();
   build_.span = outer;
   return value;
+}
+
+// For the very next statement, a number in a variable needs no snapshot.
+Operand Lowerer::lower_at_once(ast::ExprId id) {
+  if (!checked_.has_gpu_code && tree_[id].is<ast::NameExpr>() && check::is_number(checked_.type_of[id])) {
+    const auto found = roots_.find(check::variable_of(checked_.meaning_of[id]));
+    const LocalId local = found != roots_.end() ? found->second.local() : LocalId{};
+    if (local && !build_.function().locals[local].is_reference && build_.type_of(local) == checked_.type_of[id])
+      return local;
+  }
+  return lower_expr(id);
 }
 
 Operand Lowerer::lower_kind(ast::ExprId id) {
@@ -148,8 +174,8 @@ Operand Lowerer::lower_binary(const ast::Binary& binary, TypeId type) {
     case BinaryOp::kNotIn: return build_.unary(type, UnaryOp::kNot, lower_membership(binary));
     default: break;
   }
-  const Operand left = lower_expr(binary.left);
-  return build_.binary(type, binary.op, left, lower_expr(binary.right));
+  const Operand left = assigns_nothing(tree_, binary.right) ? lower_at_once(binary.left) : lower_expr(binary.left);
+  return build_.binary(type, binary.op, left, lower_at_once(binary.right));
 }
 
 Operand Lowerer::lower_coalesce(const ast::Binary& binary, TypeId type) {
@@ -185,7 +211,7 @@ Operand Lowerer::lower_try(const ast::Try& attempt) {
   build_.if_then(build_.is_case(subject, failure), [&] {
     TypeId result = build_.function().result;
     while (!is_option && known(result) == Known::kOption) result = argument_of(result);
-    std::vector<Operand> payloads;
+    mir::Operands payloads;
     if (!is_option) payloads.emplace_back(build_.read(subject.then(mir::payload_step(checked_, type, failure))));
     lower_return(build_.variant(result, failure, std::move(payloads)));
   });
@@ -221,7 +247,8 @@ Operand Lowerer::lower_slice(const ast::Index& index, TypeId type) {
 Operand Lowerer::lower_assign(const ast::Assign& assign) {
   const TypeId type = type_of(assign.target);
   Operand value = assign.is_compound ? lower_expr(assign.value) : lower_given(assign.value);
-  if (!assign.is_compound) value = build_.copy(type, value);
+  if (!assign.is_compound && (!check::is_number(type) || build_.type_of(value) != type))
+    value = build_.copy(type, value);
   Path path = lower_path(assign.target, Access::kAssign);
   if (path.tuple_steps.empty()) return store(assign, std::move(path), value);
   const LocalId stored = build_.temporary(type);
@@ -238,10 +265,15 @@ Operand Lowerer::store(const ast::Assign& assign, Path path, Operand value) {
     build_.call_mutator(resolve(path), "set", {key, value});
     return value;
   }
+  const auto is_variable = [&](const Place& place) {
+    return place.steps.empty() && place.root.local() && !build_.function().locals[place.root.local()].is_reference;
+  };
   Place place = resolve(path);
-  if (assign.is_compound) {
-    const LocalId old = build_.read(place);
-    value = build_.copy(type, build_.binary(type, assign.op, old, value));
+  if (assign.is_compound && check::is_number(type) && is_variable(place)) {
+    value = build_.binary(type, assign.op, place.root, value);
+  } else if (assign.is_compound) {
+    value = build_.binary(type, assign.op, build_.read(place), value);
+    if (!check::is_number(type)) value = build_.copy(type, value);
     // Reading has checked the indexes, and the operators of these types run none of the user's code.
     if (check::is_number(type) || known(type) == Known::kString) {
       for (mir::Step& step : place.steps) step.is_checked = false;
@@ -249,10 +281,9 @@ Operand Lowerer::store(const ast::Assign& assign, Path path, Operand value) {
       place = resolve(path);
     }
   }
-  const LocalId local = place.steps.empty() ? place.root.local() : LocalId{};
-  if (local && !build_.function().locals[local].is_reference) {
-    in_scope([&] { hold(local); });
-    build_.assign(local, value);
+  if (is_variable(place)) {
+    in_scope([&] { hold(place.root); });
+    build_.assign(place.root.local(), value);
   } else if (place.steps.empty() && place.root.global() && function_ == nullptr && check::is_resource(checked_, type)) {
     initialise(place.root, value);
   } else {

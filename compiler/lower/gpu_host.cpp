@@ -26,13 +26,13 @@ bool Lowerer::is_device_buffer(Operand value) {
 }
 
 Operand Lowerer::call_buffers(std::string_view name, TypeId result, std::vector<TypeId> type_arguments,
-                              std::vector<Operand> arguments) {
+                              mir::Operands arguments) {
   const check::FunctionId function = bodies_.checker_.library_function(check::kGpuBuffersModule, name);
   const uint32_t target = build_.target({.callee = {function, std::move(type_arguments)}});
   return finish_call({.op = Op::kCallTarget, .operands = std::move(arguments), .index = target}, {}, result);
 }
 
-void Lowerer::call_gpu_runtime(std::string_view name, std::vector<Operand> arguments) {
+void Lowerer::call_gpu_runtime(std::string_view name, mir::Operands arguments) {
   build_.add({.op = Op::kCallRuntime, .operands = std::move(arguments), .index = intern(name).index});
 }
 
@@ -238,7 +238,7 @@ void Lowerer::lower_frame(const ast::GpuFrame& frame) {
 }
 
 void Lowerer::launch_forall(check::FunctionId kernel, const ast::Forall& loop) {
-  std::vector<Operand> sizes;
+  mir::Operands sizes;
   for (const ast::ExprId iterable : loop.iterables) {
     const ast::Range& range = *tree_[iterable].as<ast::Range>();
     sizes.insert(sizes.end(), {to_index(lower_expr(range.start)), to_index(lower_expr(range.end)),
@@ -266,7 +266,7 @@ void Lowerer::lower_launch(const check::Call& call) {
   const check::Call* direct = check::call_at(checked_, call.receiver);
   const BoundKernel bound =
       direct != nullptr ? bind_kernel(*direct) : held_kernels_.at(check::variable_named(checked_, call.receiver));
-  std::vector<Operand> sizes;
+  mir::Operands sizes;
   for (const ast::ExprId size : call.arguments) {
     const Operand whole = lower_expr(size);
     for (uint32_t axis = 0; axis < 3; axis++)
@@ -276,8 +276,8 @@ void Lowerer::lower_launch(const check::Call& call) {
 }
 
 // The operands are the kernel's captures and arguments, a buffer as its memory, and then the sizes.
-void Lowerer::launch(const BoundKernel& kernel, std::vector<Operand> sizes) {
-  std::vector<Operand> operands;
+void Lowerer::launch(const BoundKernel& kernel, mir::Operands sizes) {
+  mir::Operands operands;
   for (const VariableId capture : bodies_.captures_of(kernel.callee.function)) {
     if (checked_.variables[capture].memory != Memory::kShared) operands.emplace_back(build_.read({root_of(capture)}));
   }

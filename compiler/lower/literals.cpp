@@ -17,7 +17,7 @@ std::string pattern_specifier(const ast::FormatSpec& spec, TypeId type, bool is_
 }  // namespace
 
 Operand Lowerer::lower_aggregate(std::span<const ast::ExprId> parts, TypeId type) {
-  std::vector<Operand> values;
+  mir::Operands values;
   for (const ast::ExprId part : parts) values.push_back(lower_given(part));
   return build_.compute(type, {.op = Op::kAggregate, .operands = std::move(values)});
 }
@@ -62,7 +62,7 @@ Operand Lowerer::lower_collection(const check::Call& call, TypeId type) {
 }
 
 Operand Lowerer::lower_format(const ast::FormatString& format) {
-  std::vector<Operand> parts;
+  mir::Operands parts;
   const auto add_text = [&](NameId text) {
     if (!text_of(text).empty()) parts.emplace_back(program_.string(text));
   };
@@ -74,7 +74,7 @@ Operand Lowerer::lower_format(const ast::FormatString& format) {
   return build_.compute(string_type(), {.op = Op::kFormat, .operands = std::move(parts)});
 }
 
-void Lowerer::lower_hole(const ast::Hole& hole, std::vector<Operand>& parts) {
+void Lowerer::lower_hole(const ast::Hole& hole, mir::Operands& parts) {
   const ast::FormatSpec& spec = hole.spec;
   const TypeId type = type_of(hole.value);
   const TypeId text_type = string_type();
@@ -91,7 +91,7 @@ void Lowerer::lower_hole(const ast::Hole& hole, std::vector<Operand>& parts) {
   const std::string specifier = checked_.platform.is_lean() ? "" : pattern_specifier(spec, type, is_integer);
   const bool is_direct = is_integer && !specifier.empty();
   if (!is_direct && (spec.style != 0 || spec.plus || spec.decimals >= 0)) {
-    std::vector<Operand> arguments{text, letter(spec.style), program_.boolean(spec.plus)};
+    mir::Operands arguments{text, letter(spec.style), program_.boolean(spec.plus)};
     const bool is_float = check::is_float(type) || spec.decimals >= 0 || spec.style == 'e';
     if (is_float) arguments.push_back(integer(spec.decimals));
     text = call_library(is_float ? "format_float" : "format_integer", text_type, {type}, std::move(arguments));

@@ -65,7 +65,7 @@ class Lowerer {
     bool always_fits() const { return !arm->guard && std::ranges::any_of(alternatives, &std::vector<Test>::empty); }
   };
   struct Matching {
-    std::vector<Place> subjects;  // The elements of a written tuple, or the one subject.
+    mir::Places subjects;  // The elements of a written tuple, or the one subject.
     bool is_split = false;
     bool is_exhaustive = false;
     Sink sink;
@@ -75,7 +75,7 @@ class Lowerer {
   // A kernel with its arguments, until it is launched.
   struct BoundKernel {
     check::Callee callee;
-    std::vector<Operand> arguments;
+    mir::Operands arguments;
   };
 
   // functions.cpp
@@ -147,6 +147,7 @@ class Lowerer {
 
   // expressions.cpp
   Operand lower_expr(ast::ExprId id);
+  Operand lower_at_once(ast::ExprId id);
   Operand lower_kind(ast::ExprId id);
   Operand lower_given(ast::ExprId id);
   Operand lower_name(ast::ExprId id);
@@ -173,7 +174,7 @@ class Lowerer {
   Operand lower_set(const ast::SetLiteral& literal, TypeId type);
   Operand lower_map(const ast::MapLiteral& literal, TypeId type);
   Operand lower_format(const ast::FormatString& format);
-  void lower_hole(const ast::Hole& hole, std::vector<Operand>& parts);
+  void lower_hole(const ast::Hole& hole, mir::Operands& parts);
   Operand lower_regex(const ast::RegexLiteral& literal);
   Operand lower_collection(const check::Call& call, TypeId type);
 
@@ -200,7 +201,7 @@ class Lowerer {
   void copy_default_captures(check::FunctionId id);
   Operand make_closure(check::FunctionId id, TypeId type);
   Operand call_library(std::string_view name, TypeId result, std::vector<TypeId> type_arguments,
-                       std::vector<Operand> arguments);
+                       mir::Operands arguments);
   mir::Target target_of(const check::Call& call);
   void lower_arguments(const check::Call& call, Callback<bool(size_t)> is_by_reference, mir::Statement& statement,
                        std::vector<Path>& paths);
@@ -227,10 +228,10 @@ class Lowerer {
   void launch_forall(check::FunctionId kernel, const ast::Forall& loop);
   BoundKernel bind_kernel(const check::Call& call);
   void lower_launch(const check::Call& call);
-  void launch(const BoundKernel& kernel, std::vector<Operand> sizes);
+  void launch(const BoundKernel& kernel, mir::Operands sizes);
   Operand call_buffers(std::string_view name, TypeId result, std::vector<TypeId> type_arguments,
-                       std::vector<Operand> arguments);
-  void call_gpu_runtime(std::string_view name, std::vector<Operand> arguments);
+                       mir::Operands arguments);
+  void call_gpu_runtime(std::string_view name, mir::Operands arguments);
 
   // gpu_device.cpp
   bool is_kernel() const { return function_ != nullptr && function_->is_kernel; }
@@ -259,10 +260,10 @@ class Lowerer {
   const ast::Tree& tree_;
   mir::Builder build_;
   const check::Function* function_ = nullptr;  // Null in the entry.
-  HashMap<VariableId, Operand> roots_;
-  std::vector<std::vector<Operand>> scopes_;  // What each open scope lets go of at its end.
-  std::vector<size_t> loop_scopes_;           // How many scopes are open around each loop's body.
-  std::span<const ast::Comment> comments_;    // Those not yet passed.
+  HashMap<VariableId, Operand> roots_{16};
+  SmallVector<mir::Operands> scopes_;       // What each open scope lets go of at its end.
+  std::vector<size_t> loop_scopes_;         // How many scopes are open around each loop's body.
+  std::span<const ast::Comment> comments_;  // Those not yet passed.
   // Inside a default value: the callee's generics, and their arguments at this call.
   check::Substitution substitution_;
   std::vector<ast::ExprId> open_defaults_;

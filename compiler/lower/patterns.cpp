@@ -78,7 +78,7 @@ bool Lowerer::switch_on_rows(std::span<const Row> rows, const Matching& matching
   const Place subject = rows[0].alternatives[0][0].place;
   const TypeId type = build_.type_of(subject);
   std::vector<std::vector<Row>> groups;
-  std::vector<mir::Case> cases;
+  mir::Cases cases;
   std::map<Int128, size_t> group_of;
   const auto tests_subject = [&](const std::vector<Test>& tests) {
     return !tests.empty() && tests[0].place == subject && switch_label(tests[0]);

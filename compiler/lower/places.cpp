@@ -110,7 +110,7 @@ void Lowerer::for_each_tuple_element(std::span<Path> paths, mir::Builder::Body b
   const size_t at = computed.tuple_steps[0];
   const mir::Step& step = computed.place.steps[at];
   const size_t length = checked_.types[build_.type_of(computed.place.prefix(at))].arguments.size();
-  std::vector<mir::Case> cases(length + 1);
+  mir::Cases cases(length + 1);
   for (size_t element = 0; element < length; element++) cases[element] = {{integer(element).index}};
   path->tuple_steps.erase(path->tuple_steps.begin());
   build_.choose(step.position, std::move(cases), [&](size_t element) {
@@ -133,7 +133,7 @@ Operand Lowerer::to_index(Operand position) {
 
 Operand Lowerer::as_array(Operand tuple) {
   const check::TypeList parts = checked_.types[build_.type_of(tuple)].arguments;
-  std::vector<Operand> items;
+  mir::Operands items;
   for (uint32_t at = 0; at < parts.size(); at++)
     items.emplace_back(build_.read({tuple, {mir::field_step(parts[at], at)}}));
   const TypeId element = parts.empty() ? check::kUnknownType : parts[0];

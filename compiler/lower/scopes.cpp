@@ -4,9 +4,9 @@
 namespace mic::lower {
 
 void Lowerer::in_scope(mir::Builder::Body body) {
-  scopes_.emplace_back();
+  scopes_.push_back({});
   body();
-  end_scopes(scopes_.size() - 1);
+  if (scopes_.size() == 1 || !scopes_.back().empty()) end_scopes(scopes_.size() - 1);
   scopes_.pop_back();
 }
 
@@ -39,7 +39,7 @@ void Lowerer::end_scopes(size_t keep) {
 
 // Where control may never reach the end of a scope, its values still must not go early.
 void Lowerer::keep_held() {
-  for (const std::vector<Operand>& scope : scopes_) {
+  for (const mir::Operands& scope : scopes_) {
     for (const Operand root : scope) {
       if (root.local()) build_.add({.op = Op::kEndScope, .places = {{root}}});
     }

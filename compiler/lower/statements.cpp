@@ -116,6 +116,8 @@ void Lowerer::lower_into(ast::ExprId expr, Sink sink) {
     const Operand value = sink.kind == Sink::Kind::kDiscard ? lower_expr(expr) : lower_given(expr);
     if (sink.kind == Sink::Kind::kLocal) build_.assign(sink.local, value);
     if (sink.kind == Sink::Kind::kReturn) lower_return(value);
+    if (sink.kind == Sink::Kind::kLocal || (sink.kind == Sink::Kind::kDiscard && node.is<ast::Assign>()))
+      build_.skip_last_temporary();
     return;
   }
   const bool has_value = type_of(expr) != check::kVoidType;

@@ -4,9 +4,16 @@
 #include "mir/walk.h"
 
 namespace mic::mir {
+namespace {
+
+constexpr size_t kUsualSize = 16;
+
+}  // namespace
 
 Builder::Builder(Program& program, Function& function) : span(function.span), program_(program), function_(function) {
   function_.blocks = {};
+  function_.blocks.values().reserve(kUsualSize);
+  function_.locals.values().reserve(kUsualSize);
   current_ = function_.blocks.add({});
 }
 
@@ -25,18 +32,34 @@ uint32_t Builder::target(Target target) {
   return static_cast<uint32_t>(function_.targets.size() - 1);
 }
 
-void Builder::add(Statement statement) {
+void Builder::add(Statement&& statement) {
   statement.span = span;
-  function_.blocks[current_].statements.push_back(std::move(statement));
+  std::vector<Statement>& statements = function_.blocks[current_].statements;
+  if (statements.empty()) statements.reserve(2);
+  statements.push_back(std::move(statement));
 }
 
-LocalId Builder::compute(TypeId type, Statement statement) {
+LocalId Builder::compute(TypeId type, Statement&& statement) {
   const LocalId result = statement.result = temporary(type);
   add(std::move(statement));
   return result;
 }
 
 void Builder::assign(LocalId local, Operand value) { add({.op = Op::kCopy, .result = local, .operands = {value}}); }
+
+void Builder::skip_last_temporary() {
+  std::vector<Statement>& statements = function_.blocks[current_].statements;
+  if (statements.size() < 2 || statements.back().op != Op::kCopy) return;
+  Statement& source = statements.rbegin()[1];
+  const LocalId last{function_.locals.size() - 1};
+  const LocalId target = statements.back().result;
+  if (source.result != last || statements.back().operands[0] != last || !check::is_number(type_of(last)) ||
+      function_.locals[last].kind != Local::Kind::kTemporary || type_of(target) != type_of(last) || target == last)
+    return;
+  source.result = target;
+  statements.pop_back();
+  function_.locals.values().pop_back();
+}
 
 LocalId Builder::copy(TypeId type, Operand value, NameId hint) {
   const LocalId result = temporary(type, hint);
@@ -65,16 +88,16 @@ LocalId Builder::is_case(Place place, uint32_t variant) {
   return compute(check::kBoolType, {.op = Op::kIsCase, .places = {std::move(place)}, .index = variant});
 }
 
-LocalId Builder::variant(TypeId type, uint32_t index, std::vector<Operand> payloads) {
+LocalId Builder::variant(TypeId type, uint32_t index, Operands payloads) {
   return compute(type, {.op = Op::kVariant, .operands = std::move(payloads), .index = index});
 }
 
-LocalId Builder::call_method(TypeId result, TypeId receiver, std::string_view name, std::vector<Operand> arguments) {
+LocalId Builder::call_method(TypeId result, TypeId receiver, std::string_view name, Operands arguments) {
   const uint32_t method = target({.kind = Target::Kind::kMethod, .receiver = receiver, .name = intern(name)});
   return compute(result, {.op = Op::kCallTarget, .operands = std::move(arguments), .index = method});
 }
 
-void Builder::call_mutator(Place receiver, std::string_view name, std::vector<Operand> arguments) {
+void Builder::call_mutator(Place receiver, std::string_view name, Operands arguments) {
   const uint32_t method = target({.kind = Target::Kind::kMethod, .receiver = type_of(receiver), .name = intern(name)});
   arguments.insert(arguments.begin(), Operand::place(0));
   add({.op = Op::kCallTarget, .operands = std::move(arguments), .places = {std::move(receiver)}, .index = method});
@@ -84,14 +107,11 @@ void Builder::if_else(Operand condition, Body if_true, Body if_false) {
   const BlockId first = function_.blocks.add({});
   const BlockId second = function_.blocks.add({});
   const BlockId exit = function_.blocks.add({});
-  end_block({.kind = Terminator::Kind::kBranch, .operand = condition, .targets = {first, second}, .exit = exit});
-  current_ = first;
+  end_block({.kind = Terminator::Kind::kBranch, .operand = condition, .targets = {first, second}, .exit = exit}, first);
   if_true();
-  jump(exit);
-  current_ = second;
+  jump(exit, second);
   if_false();
-  jump(exit);
-  current_ = exit;
+  jump(exit, exit);
 }
 
 void Builder::if_then(Operand condition, Body if_true) {
@@ -110,38 +130,31 @@ LocalId Builder::either(Operand first, Value second) {
   return result;
 }
 
-void Builder::choose(Operand subject, std::vector<Case> cases, Callback<void(size_t)> arm) {
+void Builder::choose(Operand subject, Cases cases, Callback<void(size_t)> arm) {
   if (cases.empty()) return unreachable();
   if (cases.size() == 1) return arm(0);
-  std::vector<BlockId> arms(cases.size());
+  SmallVector<BlockId, 2> arms(cases.size());
   for (BlockId& block : arms) block = function_.blocks.add({});
   const BlockId exit = function_.blocks.add({});
-  end_block({.kind = Terminator::Kind::kSwitch,
-             .operand = subject,
-             .targets = arms,
-             .cases = std::move(cases),
-             .exit = exit});
+  end_block(
+      {.kind = Terminator::Kind::kSwitch, .operand = subject, .targets = arms, .cases = std::move(cases), .exit = exit},
+      arms[0]);
   for (size_t at = 0; at < arms.size(); at++) {
-    current_ = arms[at];
     arm(at);
-    jump(exit);
+    jump(exit, at + 1 < arms.size() ? arms[at + 1] : exit);
   }
-  current_ = exit;
 }
 
 void Builder::loop(Body body, Body step) {
   const BlockId head = function_.blocks.add({});
   const Loop loop{.exit = function_.blocks.add({}), .step = function_.blocks.add({})};
-  end_block({.kind = Terminator::Kind::kLoop, .targets = {head}, .exit = loop.exit, .step = loop.step});
+  end_block({.kind = Terminator::Kind::kLoop, .targets = {head}, .exit = loop.exit, .step = loop.step}, head);
   loops_.push_back(loop);
-  current_ = head;
   body();
-  jump(loop.step);
-  current_ = loop.step;
+  jump(loop.step, loop.step);
   step();
-  jump(head);
+  jump(head, loop.exit);
   loops_.pop_back();
-  current_ = loop.exit;
 }
 
 void Builder::break_loop() { jump(loops_.back().exit); }
@@ -156,15 +169,20 @@ void Builder::return_value(Operand value) { end_block({.kind = Terminator::Kind:
 
 void Builder::unreachable() { end_block({}); }
 
-void Builder::finish() { tidy_blocks(function_); }
-
-void Builder::end_block(Terminator end) {
-  end.span = span;
-  function_.blocks[current_].end = std::move(end);
-  current_ = function_.blocks.add({});
+void Builder::finish() {
+  tidy_blocks(function_);
+  function_.locals.values().shrink_to_fit();
 }
 
-void Builder::jump(BlockId target) { end_block({.kind = Terminator::Kind::kJump, .targets = {target}}); }
+void Builder::end_block(Terminator&& end, BlockId next) {
+  end.span = span;
+  function_.blocks[current_].end = std::move(end);
+  current_ = next ? next : function_.blocks.add({});
+}
+
+void Builder::jump(BlockId target, BlockId next) {
+  end_block({.kind = Terminator::Kind::kJump, .targets = {target}}, next);
+}
 
 Step field_step(TypeId type, uint32_t field) { return {.kind = Step::Kind::kField, .type = type, .field = field}; }
 

@@ -27,10 +27,12 @@ class Builder {
   LocalId temporary(TypeId type, NameId hint = {}) { return function_.add_temporary(type, hint); }
   uint32_t target(Target target);
 
-  void add(Statement statement);
+  void add(Statement&& statement);
   // Adds the statement with a new temporary as its result.
-  LocalId compute(TypeId type, Statement statement);
+  LocalId compute(TypeId type, Statement&& statement);
   void assign(LocalId local, Operand value);
+  // If the last two statements are `t = ...; x = t` for a number `t` that nothing else will use, makes them one.
+  void skip_last_temporary();
   LocalId copy(TypeId type, Operand value, NameId hint = {});
   LocalId read(Place place);
   void write(Place place, Operand value);
@@ -38,9 +40,9 @@ class Builder {
   LocalId binary(TypeId type, ast::BinaryOp op, Operand left, Operand right);
   LocalId compare(ast::BinaryOp op, Operand left, Operand right) { return binary(check::kBoolType, op, left, right); }
   LocalId is_case(Place place, uint32_t variant);
-  LocalId variant(TypeId type, uint32_t index, std::vector<Operand> payloads = {});
-  LocalId call_method(TypeId result, TypeId receiver, std::string_view name, std::vector<Operand> arguments);
-  void call_mutator(Place receiver, std::string_view name, std::vector<Operand> arguments);
+  LocalId variant(TypeId type, uint32_t index, Operands payloads = {});
+  LocalId call_method(TypeId result, TypeId receiver, std::string_view name, Operands arguments);
+  void call_mutator(Place receiver, std::string_view name, Operands arguments);
 
   void if_else(Operand condition, Body if_true, Body if_false);
   void if_then(Operand condition, Body if_true);
@@ -48,7 +50,7 @@ class Builder {
   LocalId both(Operand first, Value second);
   LocalId either(Operand first, Value second);
   // The last case also takes whatever no label names.
-  void choose(Operand subject, std::vector<Case> cases, Callback<void(size_t)> arm);
+  void choose(Operand subject, Cases cases, Callback<void(size_t)> arm);
   void loop(Body body, Body step);
   void break_loop();
   void break_unless(Operand condition);
@@ -64,9 +66,9 @@ class Builder {
     BlockId step;
   };
 
-  // What follows goes into a block that nothing reaches.
-  void end_block(Terminator end);
-  void jump(BlockId target);
+  // What follows goes into `next`, or else into a block that nothing reaches.
+  void end_block(Terminator&& end, BlockId next = {});
+  void jump(BlockId target, BlockId next = {});
 
   Program& program_;
   Function& function_;

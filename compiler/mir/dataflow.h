@@ -25,25 +25,27 @@ class SmallSet {
   }
   template <class Test>
   void erase_if(const Test& test) {
-    std::erase_if(items_, test);
+    items_.erase_if(test);
   }
   // These two return whether the set changed.
   bool unite(const SmallSet& other) {
-    if (std::ranges::includes(items_, other.items_)) return false;
-    std::vector<Item> all;
+    if (other.empty() || std::ranges::includes(items_, other.items_)) return false;
+    Items all;
     std::ranges::set_union(items_, other.items_, std::back_inserter(all));
     items_ = std::move(all);
     return true;
   }
   bool intersect(const SmallSet& other) {
-    return std::erase_if(items_, [&](const Item& item) { return !other.contains(item); }) != 0;
+    return items_.erase_if([&](const Item& item) { return !other.contains(item); });
   }
   bool empty() const { return items_.empty(); }
   auto begin() const { return items_.begin(); }
   auto end() const { return items_.end(); }
 
  private:
-  std::vector<Item> items_;
+  using Items = SmallVector<Item, 6>;
+
+  Items items_;
 };
 
 enum class Direction : uint8_t { kForward, kBackward };
@@ -56,16 +58,16 @@ std::vector<State> solve(const Function& function, Direction direction, const St
                          const Join& join) {
   const uint32_t count = function.blocks.size();
   const bool is_forward = direction == Direction::kForward;
-  std::vector<std::vector<BlockId>> next(count);
+  std::vector<SmallVector<BlockId, 2>> next(count);
   for (const BlockId block : function.blocks.ids()) {
     for (const BlockId target : function.blocks[block].end.targets) {
       next[is_forward ? block.index : target.index].push_back(is_forward ? target : block);
     }
   }
   std::vector<State> states(count, initial);
-  std::vector<bool> is_reached(count, !is_forward);
+  SmallVector<bool, 64> is_reached(count, !is_forward);
   is_reached[0] = true;
-  std::vector<bool> is_stale = is_reached;
+  SmallVector<bool, 64> is_stale = is_reached;
   // Blocks are in source order, so a sweep settles all but the edges that close loops.
   for (bool changed = true; changed;) {
     changed = false;

@@ -45,7 +45,7 @@ class LiveRange {
   const Function& function_;
   const Liveness& liveness_;
   std::vector<LocalId> visited_;
-  std::vector<Usage> usage_ = count_usage(function_);
+  Usages usage_ = count_usage(function_);
 };
 
 }  // namespace mic::mir

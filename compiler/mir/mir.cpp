@@ -7,7 +7,11 @@ namespace mic::mir {
 
 ConstantId Program::integer(TypeId type, Int128 value) {
   if (check::is_integer(type)) value = check::wrap_to(type, value);
-  return constants.add({.kind = Constant::Kind::kInteger, .type = type, .integer = value});
+  const auto add = [&] { return constants.add({.kind = Constant::Kind::kInteger, .type = type, .integer = value}); };
+  constexpr uint32_t kTypes = check::primitive(check::TypeKind::kNamed).index;
+  if (type.index >= kTypes || value < 0 || value > UINT8_MAX) return add();
+  ConstantId& known = small_integers.at({static_cast<uint32_t>(value) * kTypes + type.index});
+  return known ? known : known = add();
 }
 
 ConstantId Program::real(TypeId type, double value) {
@@ -32,21 +36,9 @@ ConstantId Program::variant(TypeId type, uint32_t index) {
   return constants.add({.kind = Constant::Kind::kVariant, .type = type, .integer = index});
 }
 
-TypeId Program::type_of(const Function& function, Operand operand) const {
-  switch (operand.kind) {
-    case Operand::Kind::kLocal: return function.locals[operand.local()].type;
-    case Operand::Kind::kConstant: return constants[operand.constant()].type;
-    case Operand::Kind::kGlobal: return globals[operand.global()].type;
-    default: return check::kVoidType;
-  }
-}
-
-TypeId Program::type_of(const Function& function, const Place& place) const {
-  return type_before(function, place, place.steps.size());
-}
-
-TypeId Program::type_before(const Function& function, const Place& place, size_t count) const {
-  return count == 0 ? type_of(function, place.root) : place.steps[count - 1].type;
+TypeId Program::type_of_other(Operand operand) const {
+  if (operand.constant()) return constants[operand.constant()].type;
+  return operand.global() ? globals[operand.global()].type : check::kVoidType;
 }
 
 }  // namespace mic::mir

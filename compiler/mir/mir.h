@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "check/program.h"
+#include "support/small_vector.h"
 
 namespace mic::mir {
 
@@ -30,11 +31,11 @@ struct Constant {
   Kind kind = Kind::kVacant;
   Notation notation = Notation::kDecimal;
   TypeId type;
-  Int128 integer = 0;  // Also a bool, or the index of a variant.
   double real = 0;
+  Int128 integer = 0;  // Also a bool, or the index of a variant.
   NameId text;
-  std::vector<ConstantId> parts;
   check::VariableId name;  // The `const` that this is the value of.
+  SmallVector<ConstantId, 2> parts;
 };
 
 struct Global {
@@ -70,8 +71,8 @@ struct Operand {
   // kGlobal is only ever the root of a place. kPlace is an argument passed by reference: an index into the
   // statement's places.
   enum class Kind : uint8_t { kNone, kLocal, kConstant, kGlobal, kPlace };
-  Kind kind = Kind::kNone;
-  uint32_t index = 0;
+  Kind kind : 3 = Kind::kNone;
+  uint32_t index : 29 = 0;
 
   Operand() = default;
   Operand(LocalId local) : kind(local ? Kind::kLocal : Kind::kNone), index(local ? local.index : 0) {}
@@ -92,6 +93,8 @@ struct Operand {
   GlobalId global() const { return kind == Kind::kGlobal ? GlobalId{index} : GlobalId{}; }
 };
 
+using Operands = SmallVector<Operand, 2>;
+
 struct Step {
   enum class Kind : uint8_t { kField, kObjectField, kPayload, kIndex };
   Kind kind = Kind::kField;
@@ -107,9 +110,11 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
+using Steps = SmallVector<Step>;
+
 struct Place {
   Operand root;
-  std::vector<Step> steps;
+  Steps steps;
 
   bool operator==(const Place&) const = default;
   Place then(const Step& step) const {
@@ -119,6 +124,8 @@ struct Place {
   }
   Place prefix(size_t count) const { return {root, {steps.begin(), steps.begin() + static_cast<ptrdiff_t>(count)}}; }
 };
+
+using Places = SmallVector<Place>;
 
 enum class Op : uint8_t {
   kCopy,         // result = operands[0]
@@ -174,19 +181,19 @@ enum class UnsetCause : uint8_t { kDeclared, kMoved, kField };
 struct Statement {
   Op op = Op::kCopy;
   LocalId result;
-  std::vector<Operand> operands;
-  std::vector<Place> places;
+  Operands operands;
+  Places places;
   uint32_t index = 0;
   Span span;
-  uint32_t fields = 0;           // A bit for each payload
-  bool cannot_overflow = false;  // kBinary
-  bool has_small_count = false;  // kBinary: a shift's count is known to lie within the width
-  bool is_moot = false;          // kIncRef, kDecRef: it would change nothing, or another undoes it, so it needs no code
-  bool is_pure = false;          // kCallRuntime
-  bool is_foreign = false;       // kCallRuntime: the user's own C function
-  bool is_spawn = false;         // kCallTarget, kCallValue: the call is queued, and any result is its Future
-  bool takes_line = false;       // kCallRuntime: can panic, and takes the source line last
-  FunctionId kernel;             // kCallRuntime: launches this, with its arguments and then the sizes
+  uint32_t fields = 0;               // A bit for each payload
+  bool cannot_overflow : 1 = false;  // kBinary
+  bool has_small_count : 1 = false;  // kBinary: a shift's count is known to lie within the width
+  bool is_moot : 1 = false;     // kIncRef, kDecRef: it would change nothing, or another undoes it, so it needs no code
+  bool is_pure : 1 = false;     // kCallRuntime
+  bool is_foreign : 1 = false;  // kCallRuntime: the user's own C function
+  bool is_spawn : 1 = false;    // kCallTarget, kCallValue: the call is queued, and any result is its Future
+  bool takes_line : 1 = false;  // kCallRuntime: can panic, and takes the source line last
+  FunctionId kernel;            // kCallRuntime: launches this, with its arguments and then the sizes
 
   FunctionId callee() const { return op == Op::kCall ? FunctionId{index} : FunctionId{}; }
   ast::BinaryOp binary_op() const { return static_cast<ast::BinaryOp>(index); }
@@ -199,14 +206,16 @@ struct Case {
   std::vector<uint32_t> labels;
 };
 
+using Cases = SmallVector<Case>;
+
 struct Terminator {
   enum class Kind : uint8_t { kUnreachable, kJump, kReturn, kBranch, kSwitch, kLoop };
   Kind kind = Kind::kUnreachable;
   Operand operand;
   // kBranch: if true, if false. kSwitch: one for each case; the last also takes whatever no label names.
   // kLoop: its head. No other edge reaches the targets of a branch or a switch.
-  std::vector<BlockId> targets;
-  std::vector<Case> cases;
+  SmallVector<BlockId, 2> targets;
+  Cases cases;
   BlockId exit;  // Where the region that this opens ends; nothing if control never gets there.
   BlockId step;  // kLoop: where `continue` goes. It leads back to the head.
   Span span;
@@ -296,6 +305,8 @@ struct Program {
   StableStore<ConstantId, Constant> constants;
   Store<GlobalId, Global> globals;
   FunctionId entry;
+  // As callees_first() gave them when a step last added a function or removed most calls of one.
+  std::vector<FunctionId> reached;
   bool catches_panics = false;
   std::vector<FunctionId> drops;  // No statement calls these: releasing an object does.
   // Nor these. C does, with any arguments, and perhaps during any foreign call. A pass may change how their parameters
@@ -316,10 +327,19 @@ struct Program {
   const Constant* constant(Operand operand) const {
     return operand.constant() ? &constants[operand.constant()] : nullptr;
   }
-  TypeId type_of(const Function& function, Operand operand) const;
-  TypeId type_of(const Function& function, const Place& place) const;
+  TypeId type_of(const Function& function, Operand operand) const {
+    return operand.kind == Operand::Kind::kLocal ? function.locals[operand.local()].type : type_of_other(operand);
+  }
+  TypeId type_of(const Function& function, const Place& place) const {
+    return type_before(function, place, place.steps.size());
+  }
   // Of the value that step `count` of the place starts from.
-  TypeId type_before(const Function& function, const Place& place, size_t count) const;
+  TypeId type_before(const Function& function, const Place& place, size_t count) const {
+    return count == 0 ? type_of(function, place.root) : place.steps[count - 1].type;
+  }
+  TypeId type_of_other(Operand operand) const;
+
+  SideTable<Id<struct SmallIntegerTag>, ConstantId> small_integers;  // Each is made once.
 };
 
 }  // namespace mic::mir

@@ -35,7 +35,7 @@ class Printer {
     const auto declared = [&](LocalId local) { return declaration(local); };
     std::string text = fmt::format("fn {}({}) {}\n", function_title(program_, function_),
                                    comma_list(function_.parameters(), declared), type(function_.result));
-    const std::vector<Usage> usage = count_usage(function_);
+    const Usages usage = count_usage(function_);
     for (const LocalId local : function_.locals.ids()) {
       const bool is_mentioned = usage[local.index].definitions > 0 || usage[local.index].uses > 0;
       if (local.index >= function_.parameter_count && is_mentioned)
@@ -86,7 +86,7 @@ class Printer {
     if (value.constant()) return constant(value.constant());
     if (value.global()) return fmt::format("@{}", program_.globals[value.global()].name);
     const Local& local = function_.locals[value.local()];
-    return fmt::format("{}%{}", local.kind == Local::Kind::kTemporary ? NameId{} : local.name, value.index);
+    return fmt::format("{}%{}", local.kind == Local::Kind::kTemporary ? NameId{} : local.name, value.local().index);
   }
 
   std::string place(const Place& where) const {

@@ -5,9 +5,12 @@
 namespace mic::mir {
 namespace {
 
-std::vector<bool> reachable_blocks(const Function& function) {
-  std::vector<bool> reached(function.blocks.size());
-  std::vector<BlockId> pending{BlockId{0}};
+using BlockFlags = SmallVector<bool, 64>;
+using BlockList = SmallVector<BlockId, 32>;
+
+BlockFlags reachable_blocks(const Function& function) {
+  BlockFlags reached(function.blocks.size());
+  BlockList pending{BlockId{0}};
   reached[0] = true;
   while (!pending.empty()) {
     const BlockId block = pending.back();
@@ -21,9 +24,9 @@ std::vector<bool> reachable_blocks(const Function& function) {
 }
 
 // Marks the blocks that a region names, after forgetting those that cannot be reached.
-std::vector<bool> region_boundaries(Function& function) {
-  const std::vector<bool> reached = reachable_blocks(function);
-  std::vector<bool> is_boundary(function.blocks.size());
+BlockFlags region_boundaries(Function& function) {
+  const BlockFlags reached = reachable_blocks(function);
+  BlockFlags is_boundary(function.blocks.size());
   for (const BlockId id : function.blocks.ids()) {
     Terminator& end = function.blocks[id].end;
     if (!reached[id.index] || !end.opens_region()) continue;
@@ -58,19 +61,6 @@ std::vector<const Statement*> find_definitions(const Function& function) {
     if (statement.result) definitions[statement.result.index] = &statement;
   });
   return definitions;
-}
-
-bool writes_places(const Statement& statement) {
-  switch (statement.op) {
-    case Op::kRead:
-    case Op::kIsCase:
-    case Op::kLength:
-    case Op::kEndScope:
-    case Op::kCheckRange:
-    case Op::kCheckReady: return false;
-    case Op::kBuffer: return statement.buffer_op() != BufferOp::kCapacity;
-    default: return !statement.places.empty();
-  }
 }
 
 bool can_panic(const Program& program, const Function& function, const Statement& statement) {
@@ -112,8 +102,8 @@ bool may_overlap(std::span<const Step> first, std::span<const Step> second) {
   return true;
 }
 
-std::vector<Usage> count_usage(const Function& function) {
-  std::vector<Usage> usage(function.locals.size());
+Usages count_usage(const Function& function) {
+  Usages usage(function.locals.size());
   for (const LocalId parameter : function.parameters()) usage[parameter.index].definitions = 1;
   for (const Block& block : function.blocks.values()) {
     for (const Statement& statement : block.statements) {
@@ -130,24 +120,25 @@ std::vector<Usage> count_usage(const Function& function) {
 }
 
 bool tidy_blocks(Function& function) {
-  const std::vector<bool> is_boundary = region_boundaries(function);
-  std::vector<BlockId> renumbered(function.blocks.size());
+  const BlockFlags is_boundary = region_boundaries(function);
+  BlockList renumbered(function.blocks.size());
   Store<BlockId, Block> ordered;
   ordered.values().reserve(std::ranges::count(is_boundary, true) + 1);
-  std::vector<BlockId> pending{BlockId{0}};
+  BlockList pending{BlockId{0}};
   while (!pending.empty()) {
     const BlockId id = pending.back();
     pending.pop_back();
     if (!id) continue;
-    Block block = std::move(function.blocks[id]);
+    Block& block = function.blocks[id];
     while (block.end.kind == Terminator::Kind::kJump && !is_boundary[block.end.targets[0].index]) {
       Block& next = function.blocks[block.end.targets[0]];
       std::ranges::move(next.statements, std::back_inserter(block.statements));
       block.end = std::move(next.end);
     }
     if (block.end.opens_region()) {
-      pending.insert(pending.end(), {block.end.exit, block.end.step});
-      pending.insert(pending.end(), block.end.targets.rbegin(), block.end.targets.rend());
+      pending.push_back(block.end.exit);
+      pending.push_back(block.end.step);
+      for (size_t at = block.end.targets.size(); at > 0; at--) pending.push_back(block.end.targets[at - 1]);
     }
     renumbered[id.index] = ordered.add(std::move(block));
   }
@@ -167,7 +158,7 @@ void take_only(Terminator& end, size_t target) {
 
 std::vector<FunctionId> callees_first(const Program& program) {
   std::vector<FunctionId> order;
-  std::vector<bool> seen(program.functions.size());
+  BlockFlags seen(program.functions.size());
   std::vector<std::pair<FunctionId, bool>> pending{{program.entry, false}};
   for (const FunctionId root : program.drops) pending.emplace_back(root, false);
   for (const FunctionId root : program.called_from_c) pending.emplace_back(root, false);

@@ -34,6 +34,18 @@ void for_each_statement(AnyFunction& function, const Visit& visit) {
   }
 }
 
+template <class Test>
+bool has_statement(const Function& function, const Test& test) {
+  for (const Block& block : function.blocks.values()) {
+    if (std::ranges::any_of(block.statements, test)) return true;
+  }
+  return false;
+}
+
+inline bool has_op(const Function& function, Op op) {
+  return has_statement(function, [op](const Statement& statement) { return statement.op == op; });
+}
+
 // Replaces each local, wherever it stands, by what `map` gives for it. A result must map to a local.
 void replace_locals(Statement& statement, Callback<Operand(LocalId)> map);
 void replace_locals(Function& function, Callback<Operand(LocalId)> map);
@@ -41,7 +53,19 @@ void replace_locals(Function& function, Callback<Operand(LocalId)> map);
 std::vector<const Statement*> find_definitions(const Function& function);
 
 // Whether the statement may change what is at its places.
-bool writes_places(const Statement& statement);
+inline bool writes_places(const Statement& statement) {
+  if (statement.places.empty()) return false;
+  switch (statement.op) {
+    case Op::kRead:
+    case Op::kIsCase:
+    case Op::kLength:
+    case Op::kEndScope:
+    case Op::kCheckRange:
+    case Op::kCheckReady: return false;
+    case Op::kBuffer: return statement.buffer_op() != BufferOp::kCapacity;
+    default: return true;
+  }
+}
 // Whether the statement does nothing but compute its result, and cannot panic.
 bool is_removable(const Program& program, const Function& function, const Statement& statement);
 // Whether the statement itself can panic, apart from what it calls.
@@ -60,7 +84,8 @@ struct Usage {
   bool is_changed = false;  // In place, or through a reference.
   bool is_fixed() const { return definitions == 1 && !is_changed; }
 };
-std::vector<Usage> count_usage(const Function& function);
+using Usages = SmallVector<Usage, 32>;
+Usages count_usage(const Function& function);
 
 // Drops blocks that cannot be reached, joins straight lines, and stores the rest in the order of the region walk.
 // Returns whether there are fewer blocks.

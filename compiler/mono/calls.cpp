@@ -40,8 +40,7 @@ Place place_of(const mir::Statement& call, size_t at) {
 
 }  // namespace
 
-void Instantiator::fit_argument(mir::Statement& call, size_t at, TypeId type, bool is_reference,
-                                std::vector<Place>& given) {
+void Instantiator::fit_argument(mir::Statement& call, size_t at, TypeId type, bool is_reference, mir::Places& given) {
   Operand& argument = call.operands[at];
   const bool is_fit = argument.is_place() && is_reference && type_of(given[argument.index]) == type;
   if (is_fit) {
@@ -56,7 +55,7 @@ void Instantiator::fit_argument(mir::Statement& call, size_t at, TypeId type, bo
   argument = Operand::place(call.places.size() - 1);
 }
 
-Operand Instantiator::call(const Resolved& callee, std::vector<Operand> arguments, std::vector<Place> places) {
+Operand Instantiator::call(const Resolved& callee, mir::Operands arguments, mir::Places places) {
   mir::Statement statement{.op = Op::kCall, .operands = std::move(arguments), .index = callee.instance.index};
   TypeId result;
   if (callee.instance) {
@@ -94,13 +93,12 @@ Operand Instantiator::call(const Resolved& callee, std::vector<Operand> argument
   return program_.vacant(result);
 }
 
-Operand Instantiator::call_method(std::string_view name, std::vector<Operand> arguments) {
+Operand Instantiator::call_method(std::string_view name, mir::Operands arguments) {
   const mir::Target target{.kind = mir::Target::Kind::kMethod, .receiver = type_of(arguments[0]), .name = intern(name)};
   return call(instances_.resolve(target), std::move(arguments));
 }
 
-Operand Instantiator::call_runtime(TypeId result, std::string_view name, std::vector<Operand> arguments,
-                                   bool takes_line) {
+Operand Instantiator::call_runtime(TypeId result, std::string_view name, mir::Operands arguments, bool takes_line) {
   return compute(result, {.op = Op::kCallRuntime,
                           .operands = std::move(arguments),
                           .index = intern(name).index,
@@ -111,7 +109,7 @@ Operand Instantiator::call_runtime(TypeId result, std::string_view name, std::ve
 Operand Instantiator::intrinsic(const check::Callee& callee, mir::Statement& call, TypeId result) {
   const check::Function& function = checked_.functions[callee.function];
   const std::string_view name = checked_.modules[function.module].is_library ? text_of(function.name) : "";
-  const std::vector<Operand>& operands = call.operands;
+  const mir::Operands& operands = call.operands;
   if (name == "panic" || name == "panic_index") {
     add(name == "panic" ? mir::Statement{.op = Op::kPanic, .operands = operands}
                         : mir::Statement{.op = Op::kCallRuntime,
@@ -156,7 +154,7 @@ Operand Instantiator::intrinsic(const check::Callee& callee, mir::Statement& cal
 
 Operand Instantiator::buffer_intrinsic(std::string_view name, mir::Statement& call, TypeId result) {
   const Place buffer = place_of(call, 0);
-  const std::vector<Operand> rest(call.operands.begin() + 1, call.operands.end());
+  const mir::Operands rest(call.operands.begin() + 1, call.operands.end());
   const auto item = [&] {
     mir::Step step = mir::index_step(layouts_.of(type_of(buffer)).element, rest[0], false);
     step.is_unique = name != "buffer_get";

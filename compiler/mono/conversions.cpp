@@ -113,7 +113,7 @@ Operand Instantiator::text(Operand value, bool is_quoted) {
   return call({instances_.derive(Derived::kText, type)}, {value});
 }
 
-Operand Instantiator::format(std::vector<Operand> parts) {
+Operand Instantiator::format(mir::Operands parts) {
   for (Operand& part : parts) {
     const TypeId type = type_of(part);
     const bool is_direct = type == check::kBoolType || (check::is_number(type) && check::bit_width(type) <= 64);

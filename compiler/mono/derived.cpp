@@ -7,7 +7,7 @@ namespace mic::mono {
 namespace {
 
 using ast::BinaryOp;
-using Parts = std::vector<Place>;
+using Parts = mir::Places;
 
 constexpr TypeId kHashType = check::primitive(check::TypeKind::kU64);
 
@@ -91,7 +91,7 @@ class Deriver {
 
  private:
   void by_case(Callback<void(uint32_t)> body) {
-    std::vector<mir::Case> cases(std::max<size_t>(layout_.cases.size(), 1));
+    mir::Cases cases(std::max<size_t>(layout_.cases.size(), 1));
     for (uint32_t at = 0; at < cases.size(); at++) cases[at].labels = {at};
     build_.choose(self_, std::move(cases), [&](size_t at) { body(static_cast<uint32_t>(at)); });
   }

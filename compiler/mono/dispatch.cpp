@@ -140,7 +140,7 @@ FunctionId Instances::thunk(const Dispatcher& dispatcher, TypeId exact) {
 void Instances::build_dispatcher(const Dispatcher& dispatcher) {
   mir::Function& function = program.functions[dispatcher.id];
   mir::Builder build(program, function);
-  std::vector<mir::Case> cases;
+  mir::Cases cases;
   cases.reserve(dispatcher.classes.size());
   for (const TypeId exact : dispatcher.classes) cases.push_back({{exact.index}});
   build.choose(LocalId{0}, std::move(cases), [&](size_t at) {

@@ -106,6 +106,7 @@ FunctionId Instances::add_instance(const mir::Function& generic, std::vector<Typ
                          .is_users = generic.is_users,
                          .parameter_count = generic.parameter_count};
   instance.result = concrete_type(checked, instance, generic.result);
+  instance.locals.values().reserve(generic.parameter_count);
   for (const LocalId id : generic.parameters()) {
     mir::Local parameter = generic.locals[id];
     parameter.type = concrete_type(checked, instance, parameter.type);

@@ -22,6 +22,7 @@ Instantiator::Instantiator(Instances& instances, const mir::Function& generic, m
       settled_(generic.locals.size()) {}
 
 void Instantiator::run() {
+  function_.locals.values().reserve(generic_.locals.size() + 1);
   for (mir::Local local : std::span(generic_.locals.values()).subspan(generic_.parameter_count)) {
     local.type = concrete(local.type);
     function_.locals.add(local);
@@ -32,23 +33,28 @@ void Instantiator::run() {
       instances_.report(kNoZero, instances_.name_of(concrete(use.type)));
   }
   function_.blocks.values().resize(generic_.blocks.size());
-  std::vector<bool> is_reached(generic_.blocks.size());
+  SmallVector<bool, 64> is_reached(generic_.blocks.size());
+  bool is_tidy = true;
   is_reached[0] = true;
   for (const mir::BlockId id : generic_.blocks.ids()) {
+    is_tidy &= is_reached[id.index];
     if (!is_reached[id.index]) continue;
     mir::Block& block = function_.blocks[id];
     statements_ = &block.statements;
+    statements_->reserve(generic_.blocks[id].statements.size());
     has_panicked_ = false;
     for (const mir::Statement& statement : generic_.blocks[id].statements) {
       if (!has_panicked_) rewrite(statement);
     }
+    is_tidy &= !has_panicked_;
     if (has_panicked_) continue;
     block.end = generic_.blocks[id].end;
     rewrite_end(block.end);
+    is_tidy &= block.end.kind == generic_.blocks[id].end.kind;
     for (const mir::BlockId target : block.end.targets) is_reached[target.index] = true;
   }
   for (const mir::Local& local : function_.locals.values()) layouts_.of(local.type);
-  mir::tidy_blocks(function_);
+  if (!is_tidy) mir::tidy_blocks(function_);
 }
 
 void Instantiator::rewrite_end(mir::Terminator& end) {
@@ -133,7 +139,7 @@ void Instantiator::rewrite(mir::Statement statement) {
 }
 
 Operand Instantiator::value_of(mir::Statement& statement, TypeId type) {
-  std::vector<Operand>& operands = statement.operands;
+  mir::Operands& operands = statement.operands;
   if (statement.is_spawn) return spawn(statement, type);
   switch (statement.op) {
     case Op::kCopy: return operands[0];
@@ -142,7 +148,8 @@ Operand Instantiator::value_of(mir::Statement& statement, TypeId type) {
       const Place& place = statement.places[0];
       const bool is_operand =
           place.root.constant() || (place.root.local() && !function_.locals[place.root.local()].is_reference);
-      return place.steps.empty() && is_operand ? place.root : compute(type_of(place), statement);
+      const TypeId part = type_of(place);
+      return place.steps.empty() && is_operand ? place.root : compute(part, std::move(statement));
     }
     case Op::kUnary: return unary(statement.unary_op(), operands[0]);
     case Op::kBinary: return binary(statement);
@@ -168,13 +175,13 @@ Operand Instantiator::value_of(mir::Statement& statement, TypeId type) {
     case Op::kText: return text(operands[0], statement.index != 0);
     case Op::kHash: return hash(operands[0]);
     case Op::kToIndex: return to_index(operands[0]);
-    default: return compute(type, statement);
+    default: return compute(type, std::move(statement));
   }
 }
 
 Operand Instantiator::construct(mir::Statement& statement, TypeId type) {
   const Layout& layout = layouts_.of(type);
-  std::vector<Operand>& operands = statement.operands;
+  mir::Operands& operands = statement.operands;
   if (statement.op == Op::kClosure) {
     std::vector<TypeId> captures;
     captures.reserve(operands.size());
@@ -207,14 +214,14 @@ void Instantiator::unset(const mir::Statement& statement) {
   add({.op = Op::kSetReady, .places = {{root}}, .index = cause == mir::UnsetCause::kMoved ? 0U : 1U});
 }
 
-Operand Instantiator::compute(TypeId type, mir::Statement statement) {
+Operand Instantiator::compute(TypeId type, mir::Statement&& statement) {
   const LocalId result = statement.result = function_.add_temporary(type);
   if (const mir::ConstantId folded = mir::fold(program_, function_, statement)) return folded;
   add(std::move(statement));
   return result;
 }
 
-void Instantiator::add(mir::Statement statement) {
+void Instantiator::add(mir::Statement&& statement) {
   statement.span = instances_.span;
   statements_->push_back(std::move(statement));
 }
@@ -234,6 +241,7 @@ void Instantiator::deliver(LocalId result, Operand value) {
                         statements_->back().result == value.local();
   if (is_fresh) {
     statements_->back().result = result;
+    if (value == LocalId{function_.locals.size() - 1}) function_.locals.values().pop_back();
   } else {
     add({.op = Op::kCopy, .result = result, .operands = {value}});
   }

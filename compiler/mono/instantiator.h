@@ -22,12 +22,14 @@ class Instantiator {
   void make_concrete(Operand& operand);
   void make_concrete(Place& place);
   mir::Target concrete_target(uint32_t index);
-  TypeId concrete(TypeId type) { return concrete_type(checked_, function_, type); }
+  TypeId concrete(TypeId type) {
+    return type < check::primitive(check::TypeKind::kNamed) ? type : concrete_type(checked_, function_, type);
+  }
   mir::ConstantId concrete(mir::ConstantId constant);
   void unset(const mir::Statement& statement);
   Operand construct(mir::Statement& statement, TypeId type);
-  Operand compute(TypeId type, mir::Statement statement);
-  void add(mir::Statement statement);
+  Operand compute(TypeId type, mir::Statement&& statement);
+  void add(mir::Statement&& statement);
   void deliver(LocalId result, Operand value);
 
   // conversions.cpp
@@ -37,7 +39,7 @@ class Instantiator {
   Operand to_index(Operand value);
   Operand zero(TypeId type);
   Operand text(Operand value, bool is_quoted);
-  Operand format(std::vector<Operand> parts);
+  Operand format(mir::Operands parts);
   Operand hash(Operand value);
 
   // operators.cpp
@@ -54,15 +56,15 @@ class Instantiator {
   Operand terminated(Operand text);
   Operand function_pointer(Operand closure, NameId callee);
   // launches.cpp
-  Operand launch(FunctionId kernel, std::vector<Operand> operands);
+  Operand launch(FunctionId kernel, mir::Operands operands);
   Operand vector_arithmetic(std::string_view method, Operand left, Operand right, TypeId vector);
   Operand convert_atomic(Operand value, TypeId target);
 
   // calls.cpp
-  Operand call(const Resolved& callee, std::vector<Operand> arguments, std::vector<Place> places = {});
-  Operand call_method(std::string_view name, std::vector<Operand> arguments);
-  Operand call_runtime(TypeId result, std::string_view name, std::vector<Operand> arguments, bool takes_line = false);
-  void fit_argument(mir::Statement& call, size_t at, TypeId type, bool is_reference, std::vector<Place>& given);
+  Operand call(const Resolved& callee, mir::Operands arguments, mir::Places places = {});
+  Operand call_method(std::string_view name, mir::Operands arguments);
+  Operand call_runtime(TypeId result, std::string_view name, mir::Operands arguments, bool takes_line = false);
+  void fit_argument(mir::Statement& call, size_t at, TypeId type, bool is_reference, mir::Places& given);
   Operand intrinsic(const check::Callee& callee, mir::Statement& call, TypeId result);
   Operand buffer_intrinsic(std::string_view name, mir::Statement& call, TypeId result);
   Operand type_fact(std::string_view name, TypeId type);
@@ -86,7 +88,7 @@ class Instantiator {
   std::vector<mir::Statement>* statements_ = nullptr;  // Of the block being written.
   // The constant that each temporary has on every path so far, so that a branch which the type arguments rule out is
   // never compiled.
-  std::vector<Operand> settled_;
+  SmallVector<Operand, 32> settled_;
   bool has_panicked_ = false;
 };
 

@@ -5,7 +5,7 @@
 
 namespace mic::mono {
 
-Operand Instantiator::launch(FunctionId kernel, std::vector<Operand> operands) {
+Operand Instantiator::launch(FunctionId kernel, mir::Operands operands) {
   size_t at = 0;
   for (const LocalId id : program_.functions[kernel].parameters()) {
     const mir::Local parameter = program_.functions[kernel].locals[id];
@@ -20,8 +20,7 @@ Operand Instantiator::launch(FunctionId kernel, std::vector<Operand> operands) {
 Operand Instantiator::vector_arithmetic(std::string_view method, Operand left, Operand right, TypeId vector) {
   const auto spread = [&](Operand value) {
     if (type_of(value) == vector) return value;
-    const std::vector<Operand> parts(layouts_.of(vector).fields.size(),
-                                     convert(value, check::component_of(checked_, vector)));
+    const mir::Operands parts(layouts_.of(vector).fields.size(), convert(value, check::component_of(checked_, vector)));
     return compute(vector, {.op = Op::kAggregate, .operands = parts});
   };
   return call_method(method, {spread(left), spread(right)});

@@ -21,7 +21,7 @@ struct Stride {
 class BoundsHoister {
  public:
   BoundsHoister(const Context& context, Effects& effects, mir::Function& function, Loop& loop,
-                const std::vector<const mir::Statement*>& sources, const std::vector<mir::Usage>& usage)
+                const std::vector<const mir::Statement*>& sources, const mir::Usages& usage)
       : context_(context),
         effects_(effects),
         function_(function),
@@ -107,7 +107,7 @@ class BoundsHoister {
           !is_stable(buffer))
         return;
       loop_.add({.op = Op::kCheckRange,
-                 .operands = stride ? range_of(*stride) : std::vector{loop_.hoist(step.position)},
+                 .operands = stride ? range_of(*stride) : mir::Operands{loop_.hoist(step.position)},
                  .places = {loop_.hoist(buffer)},
                  .span = span});
       step.is_checked = false;
@@ -149,7 +149,7 @@ class BoundsHoister {
   }
 
   // The first and the last index.
-  std::vector<Operand> range_of(const Stride& stride) {
+  mir::Operands range_of(const Stride& stride) {
     const Operand first = loop_.first_value() == count_.counter ? count_.counter : loop_.hoist(loop_.first_value());
     const Operand last = count_.is_inclusive ? loop_.hoist(count_.end)
                                              : loop_.compute(BinaryOp::kSubtract, count_.end,
@@ -197,17 +197,18 @@ class BoundsHoister {
   Loop& loop_;
   Loop::Count count_;
   const std::vector<const mir::Statement*>& sources_;
-  const std::vector<mir::Usage>& usage_;
+  const mir::Usages& usage_;
   std::vector<std::pair<mir::Place, bool>> stability_;
-  std::vector<mir::Place> checked_;
+  mir::Places checked_;
 };
 
 }  // namespace
 
 void hoist_bounds_checks(const Context& context, Effects& effects, mir::Function& function) {
+  if (!mir::has_statement(function, [](const mir::Statement& one) { return !one.places.empty(); })) return;
   const std::vector<mir::BlockId> starts = Loop::find_all(function);
   if (starts.empty()) return;
-  const std::vector<mir::Usage> usage = mir::count_usage(function);
+  const mir::Usages usage = mir::count_usage(function);
   const std::vector<const mir::Statement*> sources = mir::find_definitions(function);
   std::deque<Loop> loops;
   for (const mir::BlockId start : starts) {

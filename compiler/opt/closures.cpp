@@ -15,7 +15,7 @@ using Role = mir::Function::Role;
 
 struct KnownClosure {
   TypeId capsule;
-  std::vector<Operand> captures;
+  mir::Operands captures;
 };
 
 class Specialiser {
@@ -23,13 +23,16 @@ class Specialiser {
   explicit Specialiser(const Context& context) : context_(context), program_(context.program) {}
 
   void run() {
+    const auto is_capsule = [&](TypeId exact) { return context_.layouts.is_capsule(exact); };
+    if (std::ranges::none_of(context_.layouts.classes(), is_capsule)) return;
     find_escapes();
-    pending_ = mir::callees_first(program_);
+    pending_ = program_.reached;
     while (!pending_.empty()) {
       const FunctionId id = pending_.back();
       pending_.pop_back();
       rewrite(program_.functions[id]);
     }
+    program_.reached = mir::callees_first(program_);
   }
 
  private:
@@ -41,7 +44,13 @@ class Specialiser {
     std::vector<uint64_t> escaping;
     for (const FunctionId id : program_.functions.ids()) {
       const mir::Function& function = program_.functions[id];
-      std::vector<mir::Usage> usage = mir::count_usage(function);
+      const auto is_closure = [&](LocalId local) {
+        return program_.checked.types[function.locals[local].type].kind == check::TypeKind::kFunction;
+      };
+      bool takes_closure = false;
+      for (const LocalId parameter : function.parameters()) takes_closure |= is_closure(parameter);
+      if (!takes_closure) continue;
+      mir::Usages usage = mir::count_usage(function);
       mir::for_each_statement(function, [&](const mir::Statement& statement) {
         for (size_t at = 0; statement.callee() && at < statement.operands.size(); at++) {
           const LocalId argument = statement.operands[at].local();
@@ -67,10 +76,8 @@ class Specialiser {
   }
 
   void rewrite(mir::Function& function) {
-    bool makes_closures = false;
-    mir::for_each_statement(function, [&](const mir::Statement& one) { makes_closures |= one.op == Op::kClosure; });
-    if (!makes_closures) return;
-    const std::vector<mir::Usage> usage = mir::count_usage(function);
+    if (!mir::has_op(function, Op::kClosure)) return;
+    const mir::Usages usage = mir::count_usage(function);
     HashMap<LocalId, KnownClosure> known;
     // The function may be copied meanwhile, so it has to stay whole.
     mir::Function rewritten = function;
@@ -123,7 +130,7 @@ class Specialiser {
   void pass_captures(mir::Statement& call, const HashMap<LocalId, KnownClosure>& known) {
     const FunctionId original = call.callee();
     std::vector<TypeId> capsules(call.operands.size());
-    std::vector<Operand> arguments;
+    mir::Operands arguments;
     std::vector<uint32_t> copy_key{original.index};
     for (size_t at = 0; at < call.operands.size(); at++) {
       const auto closure = known.find(call.operands[at].local());

@@ -67,9 +67,9 @@ class Facts {
 
   const mir::Program& program_;
   const mir::Function& function_;
-  std::vector<mir::Usage> usage_;
-  std::vector<uint32_t> part_reads_;
-  std::vector<const mir::Statement*> sources_;
+  mir::Usages usage_;
+  SmallVector<uint32_t, 32> part_reads_;
+  SmallVector<const mir::Statement*, 32> sources_;
 };
 
 bool is_shift(const mir::Statement& statement) {

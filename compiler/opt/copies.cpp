@@ -11,12 +11,15 @@ class CopyPropagator {
  public:
   explicit CopyPropagator(mir::Function& function) : function_(function), usage_(mir::count_usage(function)) {}
 
-  // `t = x`, where `x` never changes.
-  bool forward_fixed_sources() {
-    mir::for_each_statement(function_, [&](const mir::Statement& statement) {
-      const LocalId source = copied_local(statement);
-      if (source && usage_[source.index].is_fixed()) replace(statement.result, source);
-    });
+  // `t = x`, where `x` never changes, or not in the few statements that use `t`.
+  bool forward_evident_sources() {
+    for (const mir::Block& block : function_.blocks.values()) {
+      for (size_t at = 0; at < block.statements.size(); at++) {
+        const LocalId source = copied_local(block.statements[at]);
+        if (source && (usage_[source.index].is_fixed() || is_used_up_first(block, at)))
+          replace(block.statements[at].result, source);
+      }
+    }
     return apply();
   }
 
@@ -44,6 +47,7 @@ class CopyPropagator {
 
   // `t = ...; ...; x = t`, where neither changes: `x` can be the name all along.
   bool adopt_names() {
+    if (!mir::has_op(function_, Op::kNew)) return false;
     for (const mir::Block& block : function_.blocks.values()) {
       HashSet<LocalId> made_here;
       for (const mir::Statement& statement : block.statements) {
@@ -87,6 +91,20 @@ class CopyPropagator {
                                                                              : LocalId{};
   }
 
+  // Whether the copy at `at` has all its uses soon after, before its source changes, and is not itself copied.
+  bool is_used_up_first(const mir::Block& block, size_t at) const {
+    constexpr size_t kFurthest = 8;
+    const LocalId copy = block.statements[at].result;
+    const LocalId source = block.statements[at].operands[0].local();
+    uint32_t uses_left = usage_[copy.index].uses;
+    for (size_t next = at + 1; uses_left > 0 && next < std::min(block.statements.size(), at + kFurthest); next++) {
+      const mir::Statement& statement = block.statements[next];
+      mir::for_each_use(statement, [&](LocalId used) { uses_left -= used == copy ? 1 : 0; });
+      if (copied_local(statement) == copy || changes({&statement, uses_left > 0}, source)) return false;
+    }
+    return uses_left == 0;
+  }
+
   static bool changes(const mir::LiveRange::Point& point, LocalId local) {
     const mir::Statement& statement = *point.statement;
     if (statement.result == local && point.is_live_after) return true;
@@ -96,31 +114,38 @@ class CopyPropagator {
   }
 
   void replace(LocalId copy, LocalId source) {
-    sources_.set(copy, sources_[source] ? sources_[source] : source);
+    sources_[copy.index] = sources_[source.index] ? sources_[source.index] : source;
     has_replacements_ = true;
   }
 
   bool apply() {
     if (!std::exchange(has_replacements_, false)) return false;
+    const auto forward = [&](mir::Operand& operand) {
+      if (operand.local() && sources_[operand.index]) operand = sources_[operand.index];
+    };
     for (mir::Block& block : function_.blocks.values()) {
-      std::erase_if(block.statements, [&](const mir::Statement& one) { return one.result && sources_[one.result]; });
+      std::erase_if(block.statements,
+                    [&](const mir::Statement& one) { return one.result && sources_[one.result.index]; });
+      for (mir::Statement& statement : block.statements) mir::for_each_operand(statement, forward);
+      forward(block.end.operand);
     }
-    mir::replace_locals(function_, [&](LocalId local) { return sources_[local] ? sources_[local] : local; });
     usage_ = mir::count_usage(function_);
     return true;
   }
 
   mir::Function& function_;
-  std::vector<mir::Usage> usage_;
-  SideTable<LocalId, LocalId> sources_;
+  mir::Usages usage_;
+  SmallVector<LocalId, 32> sources_{function_.locals.size(), LocalId{}};
   bool has_replacements_ = false;
 };
 
 }  // namespace
 
 bool propagate_copies(const Context& /*context*/, mir::Function& function) {
+  const auto copies_local = [](const mir::Statement& one) { return one.op == Op::kCopy && one.operands[0].local(); };
+  if (!mir::has_statement(function, copies_local)) return false;
   CopyPropagator propagator(function);
-  const bool had_fixed = propagator.forward_fixed_sources();
+  const bool had_fixed = propagator.forward_evident_sources();
   const bool had_steady = propagator.forward_steady_sources();
   const bool had_names = propagator.adopt_names();
   return propagator.compute_in_place() || had_fixed || had_steady || had_names;

@@ -6,7 +6,7 @@
 namespace mic::opt {
 
 bool remove_dead_code(const Context& context, mir::Function& function) {
-  std::vector<mir::Usage> usage = mir::count_usage(function);
+  mir::Usages usage = mir::count_usage(function);
   bool changed = false;
   const auto is_dead = [&](mir::Statement& statement) {
     if (!statement.result) return false;

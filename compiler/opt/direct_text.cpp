@@ -17,10 +17,10 @@ using mir::Statement;
 // A value that a pattern can show, or else a call that prints one.
 struct Piece {
   std::string_view printer;
-  std::vector<Operand> operands;
+  mir::Operands operands;
 };
 
-Statement runtime_call(std::string_view name, std::vector<Operand> operands, Span span) {
+Statement runtime_call(std::string_view name, mir::Operands operands, Span span) {
   return {.op = Op::kCallRuntime, .operands = std::move(operands), .index = intern(name).index, .span = span};
 }
 
@@ -121,7 +121,7 @@ class TextPasser {
       return;
     }
     if (pieces_.empty() || !pieces_.back().printer.empty()) pieces_.emplace_back();
-    std::vector<Operand>& parts = pieces_.back().operands;
+    mir::Operands& parts = pieces_.back().operands;
     const auto is_literal = [&](Operand part) {
       const mir::Constant* constant = program_.constant(part);
       return constant != nullptr && constant->kind == mir::Constant::Kind::kString && !constant->name;
@@ -132,7 +132,7 @@ class TextPasser {
 
   // The cases are the calls that a hole with a specifier makes; cruntime/README.md gives their parameters.
   bool add_printer(const Statement& maker, std::string_view callee) {
-    const std::vector<Operand>& given = maker.operands;
+    const mir::Operands& given = maker.operands;
     if (callee == "format_integer") return add_integer(maker, {integer(' '), integer('>'), integer(0)});
     if (callee == "format_padded") return add_padded(maker);
     if (callee == "format_float" && number(given[1]) == 0 && number(given[2]) == 0 && number(given[3]) >= 0) {
@@ -154,7 +154,7 @@ class TextPasser {
   };
 
   bool add_padded(const Statement& maker) {
-    const std::vector<Operand>& given = maker.operands;
+    const mir::Operands& given = maker.operands;
     const std::string_view fill = text_of(program_.constant(given[1])->text);
     const bool has_zeros = number(given[4]) != 0;
     if (fill.size() > 1) return false;
@@ -210,7 +210,7 @@ class TextPasser {
     start_pieces(panic);
     Statement call = runtime_call("mi_panic_quietly", {}, panic.span);
     if (program_.checked.platform.has_panic_text)
-      call = runtime_call(kPanicFormat, pieces_.empty() ? std::vector<Operand>() : pieces_[0].operands, panic.span);
+      call = runtime_call(kPanicFormat, pieces_.empty() ? mir::Operands() : pieces_[0].operands, panic.span);
     call.takes_line = true;
     replacements_[&panic] = {std::move(call)};
   }
@@ -219,7 +219,7 @@ class TextPasser {
   mir::Program& program_;
   mir::Function& function_;
   std::vector<const Statement*> definitions_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
   std::map<const Statement*, std::vector<Statement>> replacements_;
   std::vector<Piece> pieces_;
   bool is_for_panic_ = false;

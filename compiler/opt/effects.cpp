@@ -51,7 +51,7 @@ bool Summary::unite(const Summary& other) {
 
 Effects::Effects(const Context& context) : context_(context), summaries_(context.program.functions.size()) {
   const mir::Program& program = context.program;
-  const std::vector<mir::FunctionId> order = mir::callees_first(program);
+  const std::vector<mir::FunctionId>& order = program.reached;
   std::vector<std::vector<mir::FunctionId>> callees(summaries_.size());
   // A library's host can also let go of objects.
   std::vector<mir::FunctionId> from_c = program.called_from_c;

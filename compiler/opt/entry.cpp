@@ -19,7 +19,7 @@ const mir::Statement* final_call(const mir::Program& program) {
       std::ranges::count(program.called_from_c, call.callee()) != 0)
     return nullptr;
   int calls = 0;
-  for (const mir::FunctionId id : mir::callees_first(program)) {
+  for (const mir::FunctionId id : program.reached) {
     mir::for_each_statement(program.functions[id],
                             [&](const mir::Statement& one) { calls += one.callee() == call.callee() ? 1 : 0; });
   }

@@ -176,7 +176,7 @@ class Fuser {
   }
 
   Operand write_stage(mir::Builder& build, const Stage& stage, LocalId argument, Operand item, LocalId total) {
-    const auto apply = [&](std::vector<Operand> operands) {
+    const auto apply = [&](mir::Operands operands) {
       return build.compute(program_.functions[stage.dispatcher].result,
                            {.op = Op::kCall, .operands = std::move(operands), .index = stage.dispatcher.index});
     };
@@ -204,16 +204,32 @@ class Fuser {
   mir::Program& program_;
   const Effects& effects_;
   mir::Function& function_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
 };
 
 }  // namespace
 
 void fuse_chains(const Context& context) {
-  const Effects effects(context);
-  for (const FunctionId id : mir::callees_first(context.program)) {
-    if (context.program.functions[id].is_users) Fuser(context, effects, context.program.functions[id]).run();
+  mir::Program& program = context.program;
+  // A chain has at least two stages.
+  std::vector<bool> is_stage(program.functions.size());
+  for (const FunctionId id : program.reached) {
+    const mir::Function& function = program.functions[id];
+    is_stage[id.index] = !function.is_users && std::ranges::count(kMethodNames, text_of(function.name)) != 0;
   }
+  std::vector<FunctionId> callers;
+  for (const FunctionId id : std::ranges::count(is_stage, true) != 0 ? program.reached : std::span<FunctionId>()) {
+    const mir::Function& function = program.functions[id];
+    int stages = 0;
+    const auto is_second = [&](const mir::Statement& call) {
+      return call.callee() && is_stage[call.index] && ++stages == 2;
+    };
+    if (function.is_users && mir::has_statement(function, is_second)) callers.push_back(id);
+  }
+  if (callers.empty()) return;
+  const Effects effects(context);
+  for (const FunctionId id : callers) Fuser(context, effects, program.functions[id]).run();
+  program.reached = mir::callees_first(program);
 }
 
 }  // namespace mic::opt

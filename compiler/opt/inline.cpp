@@ -52,7 +52,7 @@ bool is_worth_inlining(const mir::Program& program, const mir::Function& caller,
   const auto calls = std::ranges::count(body.statements, Op::kCall, &mir::Statement::op);
   if (calls > 0 && caller.is_users && !is_lookup(program, body)) return false;
   if (!call.places.empty() && calls > 0 && body.statements.size() > 1) return false;
-  const std::vector<mir::Usage> usage = mir::count_usage(callee);
+  const mir::Usages usage = mir::count_usage(callee);
   for (const LocalId parameter : callee.parameters()) {
     const Operand argument = call.operands[parameter.index];
     if (caller.is_users && is_taken_apart(program, callee, parameter)) return false;
@@ -102,13 +102,17 @@ void inline_call(const Context& context, mir::Function& caller, const mir::State
 }
 
 bool inline_calls(const Context& context, mir::Function& function) {
+  const auto is_wanted = [&](const mir::Statement& call) {
+    return call.callee() &&
+           is_worth_inlining(context.program, function, context.program.functions[call.callee()], call);
+  };
   bool changed = false;
   for (mir::Block& block : function.blocks.values()) {
+    if (std::ranges::none_of(block.statements, is_wanted)) continue;
     std::vector<mir::Statement> statements;
     statements.reserve(block.statements.size());
     for (mir::Statement& statement : block.statements) {
-      if (statement.callee() &&
-          is_worth_inlining(context.program, function, context.program.functions[statement.callee()], statement)) {
+      if (is_wanted(statement)) {
         inline_call(context, function, statement, statements);
         changed = true;
       } else {

@@ -24,7 +24,7 @@ bool may_replace(Effects& effects, const mir::Statement& statement, const mir::P
   });
 }
 
-Loop::Loop(const Context& context, mir::Function& function, mir::BlockId before, const std::vector<mir::Usage>& usage)
+Loop::Loop(const Context& context, mir::Function& function, mir::BlockId before, const mir::Usages& usage)
     : program_(context.program), function_(function), usage_(usage), before_(before) {
   const mir::Terminator& end = function.blocks[before].end;
   first_ = end.targets[0].index;

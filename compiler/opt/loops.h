@@ -21,7 +21,7 @@ class Loop {
   };
 
   // `before` is the block that the loop's terminator ends.
-  Loop(const Context& context, mir::Function& function, mir::BlockId before, const std::vector<mir::Usage>& usage);
+  Loop(const Context& context, mir::Function& function, mir::BlockId before, const mir::Usages& usage);
 
   // Those of the function, inner ones first.
   static std::vector<mir::BlockId> find_all(const mir::Function& function);
@@ -57,7 +57,7 @@ class Loop {
 
   mir::Program& program_;
   mir::Function& function_;
-  const std::vector<mir::Usage>& usage_;
+  const mir::Usages& usage_;
   mir::BlockId before_;
   uint32_t first_;
   uint32_t last_;

@@ -20,7 +20,8 @@ bool can_pass(const mir::Program& program, const mir::Function& function, const 
 
 bool join_places(const Context& context, mir::Function& function) {
   constexpr size_t kFurthest = 4;
-  const std::vector<mir::Usage> usage = mir::count_usage(function);
+  if (!mir::has_op(function, Op::kRead)) return false;
+  const mir::Usages usage = mir::count_usage(function);
   bool changed = false;
   for (mir::Block& block : function.blocks.values()) {
     std::vector<mir::Statement>& statements = block.statements;

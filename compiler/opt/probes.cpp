@@ -99,7 +99,7 @@ class ProbeSharer {
       }
       if (block.end.kind == End::kLoop) return false;
       for (const mir::BlockId arm :
-           id.index >= last.index && block.end.opens_region() ? block.end.targets : std::vector<mir::BlockId>()) {
+           id.index >= last.index && block.end.opens_region() ? block.end.targets : std::span<const mir::BlockId>()) {
         end = std::max(end, arm.index + 1);
       }
     }

@@ -6,6 +6,7 @@ namespace mic::opt {
 void remove_ready_checks(const Context& context, Effects& effects) {
   using mir::Op;
   mir::Program& program = context.program;
+  if (program.globals.size() == 0) return;
   const mir::Function& entry = program.functions[program.entry];
   std::vector<bool> is_needed(program.globals.size());
   std::vector<bool> was_set(program.globals.size());

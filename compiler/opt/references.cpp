@@ -60,8 +60,9 @@ mir::LocalId search_again(const Context& context, mir::Function& function, mir::
 void isolate_references(const Context& context, Effects& effects, mir::Function& function) {
   using mir::Op;
   const auto passes_places = [&](const mir::Statement& statement) {
-    return effects.of_call(statement) != nullptr && !statement.places.empty();
+    return !statement.places.empty() && effects.of_call(statement) != nullptr;
   };
+  if (!mir::has_statement(function, passes_places)) return;
   const HashMap<mir::LocalId, mir::Statement> searches = find_searches(context.program, function);
   for (mir::Block& block : function.blocks.values()) {
     if (std::ranges::none_of(block.statements, passes_places)) continue;

@@ -137,14 +137,14 @@ class Borrower {
   opt::Effects& effects_;
   mir::Function& function_;
   const Demands& demands_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
   HashMap<LocalId, Place> origins_;
 };
 
 }  // namespace
 
 void borrow_locals(const Context& context, opt::Effects& effects, mir::Function& function, const Demands& demands) {
-  Borrower(context, effects, function, demands).run();
+  if (!holds_only_small_values(context, function)) Borrower(context, effects, function, demands).run();
 }
 
 }  // namespace mic::rc

@@ -29,7 +29,7 @@ std::vector<bool> find_storers(const opt::Context& context) {
   const mir::Program& program = context.program;
   Graph passes_on(program.functions.size());
   std::vector<bool> stores(program.functions.size());
-  for (const FunctionId id : mir::callees_first(program)) {
+  for (const FunctionId id : program.reached) {
     const mir::Function& function = program.functions[id];
     const auto is_callers = [&](const Place& place) {
       return mir::changed_local(place) && function.locals[place.root.local()].is_reference;
@@ -64,7 +64,7 @@ class StoreFinder {
       : program_(context.program), layouts_(context.layouts), types_(types), storers_(find_storers(context)) {}
 
   std::vector<ClosingStore> run() {
-    std::vector<FunctionId> functions = mir::callees_first(program_);
+    std::vector<FunctionId> functions = program_.reached;
     std::erase_if(functions, [&](FunctionId id) { return !is_concerned(program_.functions[id]); });
     for (const FunctionId id : functions) {
       const mir::Function& function = program_.functions[id];
@@ -110,7 +110,7 @@ class StoreFinder {
 
   // Gives each local that never changes the first local that held its value.
   void find_aliases() {
-    const std::vector<mir::Usage> usage = mir::count_usage(*function_);
+    const mir::Usages usage = mir::count_usage(*function_);
     originals_.assign(usage.size(), {});
     for (const LocalId id : function_->locals.ids()) originals_[id.index] = usage[id.index].is_fixed() ? id : LocalId{};
     mir::for_each_statement(*function_, [&](const Statement& statement) {
@@ -246,7 +246,7 @@ HashSet<TypeId> TypeGraph::types_reaching(const HashSet<TypeId>& classes) const 
 }
 
 std::vector<ClosingStore> find_closing_stores(const opt::Context& context, const TypeGraph& types) {
-  return StoreFinder(context, types).run();
+  return types.has_cycles() ? StoreFinder(context, types).run() : std::vector<ClosingStore>();
 }
 
 }  // namespace mic::rc

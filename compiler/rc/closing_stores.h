@@ -13,6 +13,7 @@ class TypeGraph {
 
   // Whether a `value` that a `holder` holds can lead back to it.
   bool leads_back(check::TypeId value, check::TypeId holder) const;
+  bool has_cycles() const { return std::ranges::count(components_.has_cycle, true) != 0; }
   bool is_on_cycle(check::TypeId type) const;
   HashSet<check::TypeId> types_reaching(const HashSet<check::TypeId>& classes) const;
 

@@ -19,7 +19,7 @@ class CostFinder {
       : context_(context), program_(context.program), allocates_(program_.functions.size()) {}
 
   std::string run(const Cycles& cycles) {
-    const std::vector<mir::FunctionId> order = mir::callees_first(program_);
+    const std::vector<mir::FunctionId> order = program_.reached;
     for (bool changed = true; changed;) {
       changed = false;
       for (const mir::FunctionId id : order) {

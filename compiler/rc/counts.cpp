@@ -12,6 +12,8 @@ using mir::Op;
 using mir::Statement;
 using Ownership = mir::Local::Ownership;
 
+using Locals = SmallVector<LocalId, 8>;
+
 constexpr uint32_t kSmallRegion = 8;
 
 class Counter {
@@ -106,8 +108,8 @@ class Counter {
   }
 
   // How often the statement uses each owned local, directly or through what was borrowed from it.
-  std::vector<LocalId> owned_uses(const Statement& statement) const {
-    std::vector<LocalId> uses;
+  Locals owned_uses(const Statement& statement) const {
+    Locals uses;
     mir::for_each_use(statement, [&](LocalId local) {
       for (; local; local = function_.locals[local].lender) {
         if (is_owned(local)) uses.push_back(local);
@@ -120,14 +122,14 @@ class Counter {
   void count(Statement statement, const LocalSet& live_after) {
     const Span span = statement.span;
     const LocalId result = statement.result;
-    const std::vector<LocalId> uses = owned_uses(statement);
+    const Locals uses = owned_uses(statement);
     const auto dies = [&](LocalId local) { return local == result || !live_after.contains(local); };
     const auto use_count = [&](LocalId local) { return std::ranges::equal_range(uses, local).size(); };
     if (statement.op == Op::kConcat) {
       const LocalId left = statement.operands[0].local();
       statement.index = is_owned(left) && dies(left) && use_count(left) == 1 ? 1 : 0;
     }
-    std::vector<LocalId> retained;
+    Locals retained;
     for (size_t at = 0; at < statement.operands.size(); at++) {
       const LocalId local = statement.operands[at].local();
       if (local && function_.locals[local].ownership != Ownership::kPlain &&
@@ -137,8 +139,8 @@ class Counter {
     }
     std::ranges::sort(retained);
     // A dying local that is only ever handed on here is moved. Any other is released afterwards.
-    std::vector<LocalId> released;
-    std::vector<LocalId> moved;
+    Locals released;
+    Locals moved;
     for (auto use = uses.begin(); use != uses.end(); use = std::upper_bound(use, uses.end(), *use)) {
       if (dies(*use))
         (std::ranges::equal_range(retained, *use).size() == use_count(*use) ? moved : released).push_back(*use);
@@ -153,7 +155,7 @@ class Counter {
     for (const LocalId local : std::views::reverse(released)) add(Op::kDecRef, local, span);
     if (statement.op == Op::kRead && is_owned(result)) add(Op::kIncRef, statement.result, span);
     if (statement.op != Op::kEndScope) reversed_.push_back(std::move(statement));
-    std::vector<LocalId> increments;
+    Locals increments;
     std::ranges::set_difference(retained, moved, std::back_inserter(increments));
     for (const LocalId local : increments) add(Op::kIncRef, local, span);
   }

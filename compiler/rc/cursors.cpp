@@ -4,10 +4,9 @@
 namespace mic::rc {
 
 std::vector<bool> find_cursors(const Context& context, opt::Effects& effects, mir::FunctionId id,
-                               const Demands& demands) {
+                               const Demands& demands, const mir::Usages& usage) {
   using mir::Op;
   const mir::Function& function = context.program.functions[id];
-  const std::vector<mir::Usage> usage = mir::count_usage(function);
   const opt::Summary& summary = effects.of(id);
   std::vector<bool> is_cursor(function.locals.size());
   for (const mir::LocalId local : function.locals.ids()) {

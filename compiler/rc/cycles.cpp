@@ -12,7 +12,7 @@ namespace {
 using mir::Op;
 using mir::Statement;
 
-Statement runtime_call(std::string_view name, Span span, std::vector<mir::Operand> arguments = {}) {
+Statement runtime_call(std::string_view name, Span span, mir::Operands arguments = {}) {
   return {.op = Op::kCallRuntime, .operands = std::move(arguments), .index = intern(name).index, .span = span};
 }
 
@@ -131,7 +131,7 @@ Cycles register_roots(const opt::Context& context) {
   cycles.traced = types.types_reaching(cycles.holders);
   for (const auto& [where, stores] : by_block) add_registrations(context, stores);
   const HeapKeeper keeper(context, cycles);
-  for (const mir::FunctionId id : mir::callees_first(program)) keeper.run(program.functions[id]);
+  for (const mir::FunctionId id : program.reached) keeper.run(program.functions[id]);
   const auto runs_drop = [&](check::TypeId type) { return context.layouts.runs_drop(type); };
   if (program.entry && std::ranges::any_of(cycles.holders, runs_drop)) collect_at_exit(program);
   return cycles;

@@ -40,7 +40,7 @@ std::vector<bool> find_long_lived(const opt::Context& context, const mir::Functi
       });
     }
   }
-  const std::vector<mir::Usage> usage = mir::count_usage(function);
+  const mir::Usages usage = mir::count_usage(function);
   std::vector<bool> is_long_lived(function.locals.size());
   for (const BlockId id : function.blocks.ids()) {
     for (const mir::Statement& statement : function.blocks[id].statements) {

@@ -2,6 +2,7 @@
 // moved or released. The optional steps find what need not hold one.
 #pragma once
 
+#include "mir/walk.h"
 #include "opt/effects.h"
 
 namespace mic::rc {
@@ -19,13 +20,16 @@ using Demands = std::vector<Demand>;
 // Whether the statement takes over the count of operand `at`, if that has one.
 bool consumes(const mir::Program& program, const mir::Function& function, const mir::Statement& statement, size_t at);
 
+// Then there is nothing to count or to borrow.
+bool holds_only_small_values(const Context& context, const mir::Function& function);
+
 // Makes every managed local owned, but for references and the `self` of a `drop`.
 void own_everything(const Context& context);
 
 // The locals that only ever point into what the caller holds, and that the function leaves as it is. However often
 // they are assigned, they need no counts.
 std::vector<bool> find_cursors(const Context& context, opt::Effects& effects, mir::FunctionId id,
-                               const Demands& demands);
+                               const Demands& demands, const mir::Usages& usage);
 
 // Makes cursors, and the parameters that nothing demands, borrowed. Gives the demands of each function's locals.
 std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& effects);

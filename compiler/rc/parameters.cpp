@@ -100,7 +100,7 @@ void demand_cells(const Context& context, const mir::Function& function, Demands
 }
 
 Demands own_demands(const Context& context, const mir::Function& function) {
-  const std::vector<mir::Usage> usage = mir::count_usage(function);
+  const mir::Usages usage = mir::count_usage(function);
   Demands demands(function.locals.size());
   for (const LocalId id : function.locals.ids()) {
     const mir::Local& local = function.locals[id];
@@ -131,6 +131,13 @@ bool consumes(const mir::Program& program, const mir::Function& function, const 
   }
 }
 
+bool holds_only_small_values(const Context& context, const mir::Function& function) {
+  return std::ranges::none_of(function.locals.values(), [&](const mir::Local& local) {
+    const mono::Layout& layout = context.layouts.of(local.type);
+    return layout.is_managed || layout.is_large();
+  });
+}
+
 void own_everything(const Context& context) {
   for (mir::Function& function : context.program.functions.values()) {
     for (mir::Local& local : function.locals.values()) {
@@ -143,8 +150,13 @@ void own_everything(const Context& context) {
 }
 
 std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& effects) {
-  const std::vector<mir::FunctionId> order = mir::callees_first(context.program);
   std::vector<Demands> demands(context.program.functions.size());
+  std::vector<mir::FunctionId> order;
+  for (const mir::FunctionId id : context.program.reached) {
+    const mir::Function& function = context.program.functions[id];
+    demands[id.index].resize(function.locals.size());
+    if (!holds_only_small_values(context, function)) order.push_back(id);
+  }
   for (const mir::FunctionId id : order) demands[id.index] = own_demands(context, context.program.functions[id]);
   for (bool changed = true; changed;) {
     changed = false;
@@ -152,8 +164,8 @@ std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& eff
   }
   for (const mir::FunctionId id : order) {
     mir::Function& function = context.program.functions[id];
-    const std::vector<mir::Usage> usage = mir::count_usage(function);
-    const std::vector<bool> is_cursor = find_cursors(context, effects, id, demands[id.index]);
+    const mir::Usages usage = mir::count_usage(function);
+    const std::vector<bool> is_cursor = find_cursors(context, effects, id, demands[id.index], usage);
     for (const LocalId at : function.locals.ids()) {
       mir::Local& local = function.locals[at];
       const bool is_fixed_parameter = at.index < function.parameter_count && usage[at.index].is_fixed();

@@ -57,7 +57,7 @@ class Reuser {
 
  private:
   bool find_parts() {
-    const std::vector<mir::Usage> usage = mir::count_usage(function_);
+    const mir::Usages usage = mir::count_usage(function_);
     mir::for_each_statement(function_, [&](const Statement& read) {
       const LocalId cell =
           read.op == Op::kRead && read.places[0].steps.size() == 1 ? read.places[0].root.local() : LocalId{};
@@ -160,7 +160,7 @@ class Reuser {
       made.operands.emplace_back(spare);
       return true;
     }
-    const std::vector<BlockId>& targets = block.end.targets;
+    const std::span<const BlockId> targets = block.end.targets;
     if (block.end.kind == End::kLoop ||
         (targets.size() == 1 && (predecessors_[targets[0].index] != 1 || targets[0] <= id)))
       return false;
@@ -194,6 +194,8 @@ class Reuser {
 
 }  // namespace
 
-void reuse_cells(const Context& context, mir::Function& function) { Reuser(context, function).run(); }
+void reuse_cells(const Context& context, mir::Function& function) {
+  if (mir::has_op(function, Op::kRead)) Reuser(context, function).run();
+}
 
 }  // namespace mic::rc

@@ -9,6 +9,8 @@ using mir::LocalId;
 using mir::Op;
 using Ownership = mir::Local::Ownership;
 
+using Escapes = SmallVector<bool, 24>;
+
 constexpr uint64_t kMostBytes = 128;
 constexpr size_t kMostItems = 16;
 
@@ -18,8 +20,11 @@ class StackPlacer {
       : context_(context), program_(context.program), escapes_(program_.functions.size()) {}
 
   void run() {
-    const std::vector<mir::FunctionId> order = mir::callees_first(program_);
-    for (const mir::FunctionId id : order) escapes_[id.index].resize(program_.functions[id].locals.size());
+    std::vector<mir::FunctionId> order;
+    for (const mir::FunctionId id : program_.reached) {
+      escapes_[id.index].resize(program_.functions[id].locals.size());
+      if (!holds_only_small_values(context_, program_.functions[id])) order.push_back(id);
+    }
     for (bool changed = true; changed;) {
       changed = false;
       for (const mir::FunctionId id : order) changed |= find_escapes(id);
@@ -30,7 +35,7 @@ class StackPlacer {
  private:
   bool find_escapes(mir::FunctionId id) {
     const mir::Function& function = program_.functions[id];
-    std::vector<bool>& escapes = escapes_[id.index];
+    Escapes& escapes = escapes_[id.index];
     bool changed = false;
     const auto escape = [&](mir::Operand operand) {
       if (!operand.local() || escapes[operand.index]) return;
@@ -72,11 +77,14 @@ class StackPlacer {
     return size <= kMostBytes && (made.op == Op::kNew || !made.operands.empty());
   }
 
-  void place(mir::Function& function, const std::vector<bool>& escapes) const {
-    const std::vector<mir::Usage> usage = mir::count_usage(function);
+  void place(mir::Function& function, const Escapes& escapes) const {
+    const auto is_candidate = [&](const mir::Statement& made) {
+      return made.result && !escapes[made.result.index] && fits(function, made);
+    };
+    if (!mir::has_statement(function, is_candidate)) return;
+    const mir::Usages usage = mir::count_usage(function);
     mir::for_each_statement(function, [&](const mir::Statement& made) {
-      if (!made.result || escapes[made.result.index] || !usage[made.result.index].is_fixed() || !fits(function, made))
-        return;
+      if (!is_candidate(made) || !usage[made.result.index].is_fixed()) return;
       mir::Local& local = function.locals[made.result];
       local.on_stack = made.op == Op::kClosure ? check::TypeId{made.index} : local.type;
     });
@@ -84,7 +92,7 @@ class StackPlacer {
 
   const Context& context_;
   mir::Program& program_;
-  std::vector<std::vector<bool>> escapes_;
+  std::vector<Escapes> escapes_;
 };
 
 }  // namespace

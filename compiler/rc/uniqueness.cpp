@@ -18,9 +18,10 @@ constexpr size_t kMostPlaces = 64;
 
 class Retains {
  public:
-  explicit Retains(const Context& context) : context_(context), of_function_(context.program.functions.size()) {
-    const std::vector<mir::FunctionId> order = mir::callees_first(context.program);
-    for (const mir::FunctionId id : order) {
+  Retains(const Context& context, std::span<const mir::FunctionId> testers)
+      : context_(context), of_function_(context.program.functions.size()) {
+    const std::vector<mir::FunctionId>& order = context.program.reached;
+    for (const mir::FunctionId id : testers) {
       const mir::Function& function = context.program.functions[id];
       mir::for_each_statement(function, [&](const mir::Statement& statement) {
         if (statement.op == Op::kUnshare) tested_.insert(context.program.type_of(function, statement.places[0]));
@@ -94,7 +95,7 @@ class UnshareRemover {
   void hoist() {
     const std::vector<mir::BlockId> starts = opt::Loop::find_all(function_);
     if (starts.empty()) return;
-    const std::vector<mir::Usage> usage = mir::count_usage(function_);
+    const mir::Usages usage = mir::count_usage(function_);
     find_borrowed_places();
     std::deque<opt::Loop> loops;
     for (const mir::BlockId start : starts) hoist_from(loops.emplace_back(context_, function_, start, usage));
@@ -131,7 +132,7 @@ class UnshareRemover {
       });
     }
     if (!is_test || is_watched(statement.places[0])) return false;
-    if (known == places_.end() && places_.size() < kMostPlaces) known = places_.insert(known, statement.places[0]);
+    if (known == places_.end() && places_.size() < kMostPlaces) known = &places_.emplace_back(statement.places[0]);
     if (known != places_.end()) unique.insert(static_cast<uint32_t>(known - places_.begin()));
     return false;
   }
@@ -173,7 +174,7 @@ class UnshareRemover {
   }
 
   void hoist_from(opt::Loop& loop) {
-    std::vector<Place> hoisted;
+    mir::Places hoisted;
     size_t tried = 0;
     for (mir::Block& block : loop.blocks()) {
       for (mir::Statement& statement : block.statements) {
@@ -198,7 +199,7 @@ class UnshareRemover {
     }
   }
 
-  bool can_hoist(const opt::Loop& loop, const Place& place, const std::vector<Place>& hoisted) {
+  bool can_hoist(const opt::Loop& loop, const Place& place, const mir::Places& hoisted) {
     for (size_t at = 0; at < place.steps.size(); at++) {
       if (place.steps[at].kind != mir::Step::Kind::kIndex) continue;
       const bool is_in_place =
@@ -219,7 +220,7 @@ class UnshareRemover {
   opt::Effects& effects_;
   Retains& retains_;
   mir::Function& function_;
-  std::vector<Place> places_;
+  mir::Places places_;
   HashMap<mir::LocalId, Place> borrowed_from_;
   std::optional<mir::Liveness> liveness_;
 };
@@ -227,13 +228,11 @@ class UnshareRemover {
 }  // namespace
 
 void remove_unshares(const Context& context, opt::Effects& effects) {
-  Retains retains(context);
-  for (const mir::FunctionId id : mir::callees_first(context.program)) {
+  std::vector<mir::FunctionId> testers = context.program.reached;
+  std::erase_if(testers, [&](mir::FunctionId id) { return !mir::has_op(context.program.functions[id], Op::kUnshare); });
+  Retains retains(context, testers);
+  for (const mir::FunctionId id : testers) {
     mir::Function& function = context.program.functions[id];
-    bool has_tests = false;
-    mir::for_each_statement(function,
-                            [&](const mir::Statement& statement) { has_tests |= statement.op == Op::kUnshare; });
-    if (!has_tests) continue;
     UnshareRemover remover(context, effects, retains, function);
     remover.hoist();
     remover.remove_repeats();

@@ -127,7 +127,7 @@ class Canceller {
 
   const Context& context_;
   mir::Function& function_;
-  std::vector<mir::Usage> usage_;
+  mir::Usages usage_;
   std::vector<const Statement*> definitions_;
   std::vector<WayIn> ways_in_;
 };

@@ -63,13 +63,20 @@ class SmallVector {
   bool operator==(const SmallVector& other) const { return std::equal(begin(), end(), other.begin(), other.end()); }
 
   void reserve(size_t count) {
-    if (count > capacity_) grow(count);
+    if (count <= capacity_) return;
+    grow(count);
+    if (is_in_place()) __builtin_unreachable();  // Or g++ would warn of writes past the room in place.
   }
   // By value, since the item may be one of this vector's own.
   void push_back(Item item) {
     reserve(size_t{size_} + 1);
     std::construct_at(end(), std::move(item));
     size_++;
+  }
+  template <class... Parts>
+  Item& emplace_back(Parts&&... parts) {
+    push_back(Item(std::forward<Parts>(parts)...));
+    return back();
   }
   void pop_back() { std::destroy_at(data() + --size_); }
   void resize(size_t count, const Item& filler = {}) {
