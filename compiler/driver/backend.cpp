@@ -29,8 +29,6 @@ struct State {
   std::vector<rc::Demands> demands;
   rc::Cycles cycles;
 
-  void find_reached() { context.program.reached = mir::callees_first(context.program); }
-
   template <class Pass>
   void for_each_function(const Pass& pass) {
     for (const mir::FunctionId id : context.program.reached) pass(id, context.program.functions[id]);
@@ -73,7 +71,7 @@ void inline_and_simplify(const opt::Context& context, mir::Function& function) {
 }
 
 void isolate_references(State& state) {
-  state.find_reached();
+  mir::find_reached(state.context.program);
   state.effects.emplace(state.context);
   opt::remove_ready_checks(state.context, *state.effects);
   state.for_each_function([&](mir::FunctionId, mir::Function& function) {
@@ -123,7 +121,6 @@ void verify_after(const Step& step, const mir::Program& program, const mir::Func
 
 // Steps in a row that work on one function all do so before the next, while it is in the processor's cache.
 void run_steps(State& state, std::span<const Step* const> steps, bool verifies) {
-  state.find_reached();
   while (!steps.empty()) {
     const Step& first = *steps[0];
     const auto others = first.on_program ? steps.begin() + 1 : std::ranges::find_if(steps, &Step::on_program);
@@ -138,7 +135,7 @@ void run_steps(State& state, std::span<const Step* const> steps, bool verifies) 
     }
     steps = {others, steps.end()};
   }
-  state.find_reached();
+  mir::find_reached(state.context.program);
 }
 
 std::vector<const Step*> chosen_steps(const BackendOptions& options) {
@@ -177,6 +174,7 @@ std::string print_users_code(const mir::Program& program, std::vector<const mir:
 // The device's kernels go through the same steps as the host's code, but as a program of their own.
 emit::CudaModule compile_for_device(const opt::Context& host, const BackendOptions& options) {
   mir::Program program = gpu::device_program(host.program);
+  mir::find_reached(program);
   State state{{program, host.layouts}};
   run_steps(state, chosen_steps(options), options.verify);
   return emit::emit_cuda(state.context, *state.effects, state.cycles);
@@ -196,10 +194,11 @@ std::vector<std::string> step_names() {
   return names;
 }
 
-emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagnostics& diagnostics,
+emit::Files run_backend(mir::Program& program, check::Checker& checker, Diagnostics& diagnostics,
                         const BackendOptions& options) {
   using Goal = BackendOptions::Goal;
-  mir::Program program{.checked = checked, .is_library = options.is_library};
+  check::Program& checked = program.checked;
+  program.is_library = options.is_library;
   lower::Bodies bodies(program, checker, diagnostics);
   timed(kLowerStep, [&] { bodies.lower_users_code(!diagnostics.has_errors()); });
   if (diagnostics.has_errors()) return {};
@@ -214,6 +213,7 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
   timed("mono", [&] { mono::monomorphise(program, bodies, layouts, diagnostics); });
   if (diagnostics.has_errors()) return {};
   State state{{program, layouts}};
+  mir::find_reached(program);
   gpu::separate_device_code(state.context, diagnostics);
   if (diagnostics.has_errors() || (options.goal == Goal::kDiagnostics && !checked.platform.has_limits())) return {};
 
@@ -221,10 +221,12 @@ emit::Files run_backend(check::Program& checked, check::Checker& checker, Diagno
   emit::CudaModule cuda;
   c_options.has_kernels = !gpu::launched_kernels(program).empty();
   if (c_options.has_kernels) {
+    mir::find_reached(program);
     gpu::use_launch_sizes(state.context);
     if (options.wants_cuda && options.goal == Goal::kC)
       c_options.cuda = &(cuda = compile_for_device(state.context, options));
     gpu::split_at_barriers(state.context);
+    mir::find_reached(program);
   }
   run_steps(state, chosen_steps(options), options.verify);
   const Phase phase("emit");

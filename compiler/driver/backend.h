@@ -6,6 +6,7 @@
 
 #include "check/checker.h"
 #include "emit/options.h"
+#include "mir/mir.h"
 
 namespace mic::driver {
 
@@ -24,7 +25,7 @@ struct BackendOptions {
 std::vector<std::string> step_names();
 
 // The MIR or C text. Also call it after type errors: it adds the flow errors of the functions that have none.
-emit::Files run_backend(check::Program& program, check::Checker& checker, Diagnostics& diagnostics,
+emit::Files run_backend(mir::Program& program, check::Checker& checker, Diagnostics& diagnostics,
                         const BackendOptions& options);
 
 }  // namespace mic::driver

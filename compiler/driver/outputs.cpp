@@ -44,9 +44,8 @@ bool may_overwrite(Diagnostics& diagnostics, const std::string& path, const std:
     return false;
   }
   if (!is_for_c && !path.ends_with(".c") && !path.ends_with(".h")) return true;
-  std::string error;
-  const std::optional<std::string> old = read_file(path, error, kAnySize);
-  if (old && (old->empty() || old->starts_with(kGeneratedMark))) return true;
+  const std::optional<std::string> old = read_start(path, kGeneratedMark.size());
+  if (old && (old->empty() || old == kGeneratedMark)) return true;
   diagnostics.report({}, kOutputIsForeign, path).help(kChooseOutput);
   return false;
 }

@@ -13,7 +13,7 @@ namespace {
 emit::Files run_steps(Compilation& compilation, FileId entry, const std::string& project_root,
                       const PipelineOptions& options) {
   using Stop = PipelineOptions::Stop;
-  auto& [program, diagnostics, checker] = compilation;
+  auto& [program, diagnostics, checker, mir] = compilation;
   if (options.stop == Stop::kTokens) return {syntax::print_tokens(program.sources, entry, diagnostics)};
   if (options.stop != Stop::kBackend) {
     const ast::Module module = syntax::parse(program.sources, entry, program.tree, diagnostics);
@@ -21,7 +21,7 @@ emit::Files run_steps(Compilation& compilation, FileId entry, const std::string&
   }
   timed("check", [&] { compilation.checker.check_program(entry, project_root); });
   if (!checker.are_declarations_sound()) return {};
-  return run_backend(program, checker, diagnostics, options.backend);
+  return run_backend(mir, checker, diagnostics, options.backend);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Compilation {
   check::Program program;
   Diagnostics diagnostics;
   check::Checker checker{program, diagnostics};
+  mir::Program mir{program};
 };
 
 // Compiles `text`, the entry file at `path`. Returns its tokens, AST, MIR or C, as `options` ask.

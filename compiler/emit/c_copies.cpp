@@ -1,7 +1,6 @@
 // Removes the variables that only stand for another, or for a part of one.
 #include <algorithm>
 #include <span>
-#include <unordered_map>
 
 #include "emit/c_order.h"
 
@@ -64,30 +63,29 @@ class Merger {
   }
 
  private:
-  Variable* survivor(Variable* variable) const {
-    const auto found = values_.find(variable);
-    return found != values_.end() ? storage_of(found->second) : variable;
+  static Variable* survivor(Variable* variable) {
+    return variable != nullptr && variable->stand_in != nullptr ? storage_of(variable->stand_in) : variable;
   }
 
-  void replace(Expr* expr) const {
+  static void replace(Expr* expr) {
     for (Expr* operand : expr->operands) replace(operand);
-    const auto found = values_.find(expr->variable);
-    if (found == values_.end()) return;
+    if (expr->variable == nullptr || expr->variable->stand_in == nullptr) return;
     const Effects use = expr->effects;
-    *expr = *found->second;
+    *expr = *expr->variable->stand_in;
     expr->effects = use;
   }
 
   void walk(Block& block, const Stmt* loop) {
     std::erase_if(block, [&](Stmt* statement) {
-      if (statement->expr != nullptr) replace(statement->expr);
+      if (statement->expr != nullptr && has_removed_) replace(statement->expr);
       for_each_block(*statement, [&](Block& inner) { walk(inner, statement->kind == Form::kLoop ? statement : loop); });
       Variable* copy = assigned_variable(*statement);
       if (copy == nullptr || copy->is_parameter) return false;
       Expr* value = statement->expr->operands[1];
       const bool is_gone =
           value->variable != nullptr ? merge(*copy, *value->variable, *statement, loop) : forward_member(*copy, value);
-      if (is_gone) values_[copy] = value;
+      if (is_gone) copy->stand_in = value;
+      has_removed_ |= is_gone;
       return is_gone;
     });
   }
@@ -128,7 +126,7 @@ class Merger {
     return expr->kind == Kind::kMember ? is_member_path(expr->operands[0]) : expr->kind == Kind::kVariable;
   }
 
-  std::unordered_map<const Variable*, const Expr*> values_;
+  bool has_removed_ = false;
 };
 
 // Reads a field where its copy is used, if all those uses come before anything that could change it.

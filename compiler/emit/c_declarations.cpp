@@ -11,18 +11,18 @@ using Form = Stmt::Kind;
 
 class Declarer {
  public:
-  explicit Declarer(Tree& tree) : tree_(tree) {}
+  explicit Declarer(Tree& tree) : tree_(tree), homes_(tree.variables.size()) {}
 
   void run() {
     walk(tree_.body);
     Block unused_parameters;
     for (Variable& variable : tree_.variables) {
-      const auto home = homes_.find(&variable);
+      const Home home = homes_[variable.number];
       if (variable.is_parameter && variable.reads == 0) unused_parameters.push_back(discard(variable));
-      if (!variable.is_parameter && home != homes_.end()) declare(variable, home->second);
+      if (!variable.is_parameter && home.scope != nullptr) declare(variable, home);
     }
     for (const Scope& scope : scopes_) {
-      if (scope.block != nullptr) insert_additions(*scope.block);
+      if (scope.block != nullptr && !additions_.empty()) insert_additions(*scope.block);
     }
     tree_.body.insert(tree_.body.begin(), unused_parameters.begin(), unused_parameters.end());
   }
@@ -35,8 +35,8 @@ class Declarer {
     bool is_open = true;
   };
   struct Home {
-    Scope* scope;
-    Stmt* first;
+    Scope* scope = nullptr;
+    Stmt* first = nullptr;
   };
   struct Additions {
     Block before;
@@ -52,7 +52,6 @@ class Declarer {
   }
 
   void walk(Block& block) {
-    if (block.empty()) return;
     open(&block);
     for (Stmt* statement : block) {
       current_ = statement;
@@ -64,8 +63,8 @@ class Declarer {
       }
       if (statement->expr != nullptr) mention(statement->expr);
       for (const Stmt* step : statement->step) mention(step->expr);
-      walk(statement->body);
-      walk(statement->otherwise);
+      if (!statement->body.empty()) walk(statement->body);
+      if (!statement->otherwise.empty()) walk(statement->otherwise);
       for (Arm& arm : statement->arms) walk(arm.body);
       if (has_header) close();
     }
@@ -74,9 +73,10 @@ class Declarer {
 
   void mention(const Expr* expr) {
     for (const Variable* variable = expr->variable; variable != nullptr; variable = variable->lender) {
+      Home& home = homes_[variable->number];
       // A lender that was folded away is no longer there to keep.
-      if (variable != expr->variable && !homes_.contains(variable)) continue;
-      Home& home = homes_.try_emplace(variable, Home{scope_, current_}).first->second;
+      if (home.scope == nullptr && variable != expr->variable) continue;
+      if (home.scope == nullptr) home = {scope_, current_};
       while (!home.scope->is_open) home = {home.scope->parent, home.scope->owner};
     }
     for (const Expr* operand : expr->operands) mention(operand);
@@ -109,10 +109,10 @@ class Declarer {
   }
 
   Tree& tree_;
-  std::deque<Scope> scopes_;
+  Chunks<Scope> scopes_;
   Scope* scope_ = nullptr;
   Stmt* current_ = nullptr;
-  std::unordered_map<const Variable*, Home> homes_;
+  std::vector<Home> homes_;
   std::unordered_map<const Stmt*, Additions> additions_;
 };
 
@@ -123,7 +123,7 @@ class Namer {
 
   void run(Tree& tree) {
     for (const Variable& variable : tree.variables) {
-      if (!variable.is_temporary) users_names_.insert(variable.name);
+      if (!variable.is_temporary) use_of(variable.name).is_users = true;
     }
     for (Variable& variable : tree.variables) {
       if (variable.is_parameter) name(variable);
@@ -132,10 +132,25 @@ class Namer {
   }
 
  private:
+  struct Use {
+    std::string name;
+    bool is_users = false;
+    bool is_taken = false;
+    int in_sight = 0;  // Variables whose names were made from this one.
+  };
+
+  Use& use_of(std::string_view name) {
+    if (const auto found = uses_by_name_.find(name); found != uses_by_name_.end()) return *found->second;
+    Use& use = uses_.emplace_back();
+    uses_by_name_.emplace(use.name.append(name), &use);
+    return use;
+  }
+
   void walk(const Block& block) {
     const size_t outer = visible_.size();
-    for (const Stmt* statement : block) {
+    for (Stmt* statement : block) {
       if (statement->declares != nullptr) name(*statement->declares);
+      if (statement->kind < Form::kBlock) continue;
       const size_t before_header = visible_.size();
       if (statement->init != nullptr && statement->init->declares != nullptr) name(*statement->init->declares);
       walk(statement->body);
@@ -147,34 +162,39 @@ class Namer {
   }
 
   void name(Variable& variable) {
-    const bool is_anonymous = variable.name.empty() || variable.name == "_";
-    const std::string base = is_anonymous ? "t" : safe_identifier(variable.name);
-    const auto is_taken = [&](const std::string& name) {
-      const bool is_another_s = (variable.is_temporary || name != variable.name) && users_names_.contains(name);
-      return is_another_s || taken_.contains(name) || file_scope_.has(name);
+    const bool is_anonymous = variable.name.empty() || variable.name == std::string_view("_");
+    Use& base = is_anonymous ? use_of("t") : use_of(safe_identifier(variable.name));
+    const auto is_taken = [&](const Use& use) {
+      const bool is_another_s = use.is_users && (variable.is_temporary || use.name != variable.name);
+      return is_another_s || use.is_taken || file_scope_.has(use.name);
     };
-    std::string chosen = base;
+    Use* chosen = &base;
     // Starting from the count in sight keeps a long function linear.
-    for (int number = in_sight_[base]++ + 1; (is_anonymous && chosen == base) || is_taken(chosen); number++) {
-      chosen = base + (is_anonymous || base.ends_with('_') ? "" : "_") +
-               std::to_string(std::max(number, is_anonymous ? 1 : 2));
+    for (int number = ++base.in_sight; (is_anonymous && chosen == &base) || is_taken(*chosen); number++) {
+      chosen = &use_of(base.name + (is_anonymous || base.name.ends_with('_') ? "" : "_") +
+                       std::to_string(std::max(number, is_anonymous ? 1 : 2)));
     }
-    taken_.insert(variable.name = chosen);
-    visible_.emplace_back(base, chosen);
+    chosen->is_taken = true;
+    if (variable.name != chosen->name) variable.name = chosen->name;
+    visible_.push_back({&base, chosen});
   }
 
   void forget_after(size_t count) {
     for (; visible_.size() > count; visible_.pop_back()) {
-      in_sight_[visible_.back().first]--;
-      taken_.erase(visible_.back().second);
+      visible_.back().base->in_sight--;
+      visible_.back().chosen->is_taken = false;
     }
   }
 
+  struct Visible {
+    Use* base;
+    Use* chosen;
+  };
+
   const NameScope& file_scope_;
-  HashSet<std::string> users_names_;
-  HashSet<std::string> taken_;
-  HashMap<std::string, int> in_sight_;
-  std::vector<std::pair<std::string, std::string>> visible_;
+  Chunks<Use> uses_;
+  HashMap<std::string_view, Use*> uses_by_name_{16};
+  SmallVector<Visible, 16> visible_;
 };
 
 }  // namespace

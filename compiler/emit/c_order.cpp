@@ -59,7 +59,7 @@ Site find_use(Expr*& expr, const Variable* variable) {
       return site;
     }
     for (size_t other = 0; other < expr->operands.size(); other++) {
-      const bool is_target = other == 0 && expr->kind == Kind::kAssign && expr->text == "=";
+      const bool is_target = other == 0 && expr->kind == Kind::kAssign && expr->is("=");
       if (other != at)
         site.beside |= is_target ? effects_of_place(expr->operands[0]) : effects_of(expr->operands[other]);
     }

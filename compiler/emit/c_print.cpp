@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string_view>
@@ -11,7 +11,7 @@ namespace {
 using Kind = Expr::Kind;
 using Form = Stmt::Kind;
 
-constexpr size_t kIndent = 4;
+constexpr std::string_view kIndent = "    ";
 
 enum Precedence : uint8_t {
   kAssignment,
@@ -53,23 +53,46 @@ Precedence precedence(const Expr* expr) {
     case Kind::kBinary: break;
     default: return kPostfix;
   }
-  const std::string& op = expr->text;
-  if (op == "||" || op == "&&") return op == "||" ? kOr : kAnd;
-  if (op == "<<" || op == ">>") return kShift;
-  if (op.find_first_of("=<>") != std::string::npos) return kComparison;
-  if (op.find_first_of("+-") == 0) return kSum;
-  return op.find_first_of("&|^") == 0 ? kBitwise : kProduct;
+  const bool is_doubled = expr->text[0] == expr->text[1];
+  switch (expr->text[0]) {
+    case '|': return is_doubled ? kOr : kBitwise;
+    case '&': return is_doubled ? kAnd : kBitwise;
+    case '^': return kBitwise;
+    case '<':
+    case '>': return is_doubled ? kShift : kComparison;
+    case '=':
+    case '!': return kComparison;
+    case '+':
+    case '-': return kSum;
+    default: return kProduct;
+  }
 }
 
-bool follows_blank_line(const Sources& sources, Span span) {
-  const FileId file = sources.file_at(span.begin);
-  for (uint32_t line = sources.line_at(span.begin); --line > 0;) {
-    std::string_view text = sources.line_text(file, line);
+// Comments aside. The search goes no further back than the line after `shown`.
+bool follows_blank_line(const Sources& sources, Span span, uint32_t line, uint32_t shown) {
+  while (--line > 0 && line != shown) {
+    std::string_view text = sources.line_text(sources.file_at(span.begin), line);
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
     if (!text.starts_with("//") && !text.starts_with('#')) return text.empty();
   }
   return false;
 }
+
+// Appending to a std::string is a call each time, and most pieces are a letter or two.
+class Text {
+ public:
+  void operator+=(char letter) { letters_.push_back(letter); }
+  void operator+=(std::string_view piece) {
+    const size_t start = letters_.size();
+    letters_.resize(start + piece.size());
+    std::copy(piece.begin(), piece.end(), &letters_[start]);
+  }
+  std::string_view view() const { return {letters_.data(), letters_.size()}; }
+  void clear() { letters_.clear(); }
+
+ private:
+  fmt::memory_buffer letters_;
+};
 
 class Printer {
  public:
@@ -77,7 +100,7 @@ class Printer {
 
   std::string print(const Block& block) {
     statements(block);
-    return std::move(text_);
+    return std::string(text_.view());
   }
 
  private:
@@ -90,12 +113,13 @@ class Printer {
   }
 
   void bare_expression(const Expr* expr) {
-    const std::vector<Expr*>& operands = expr->operands;
+    const std::span<Expr* const> operands = expr->operands;
     switch (expr->kind) {
       case Kind::kAtom: line_ += expr->text; break;
       case Kind::kVariable: line_ += expr->variable->name; break;
       case Kind::kCall:
-        line_ += expr->text + '(';
+        line_ += expr->text;
+        line_ += '(';
         for (size_t at = 0; at < operands.size(); at++) {
           if (at > 0) line_ += ", ";
           expression(operands[at]);
@@ -105,7 +129,8 @@ class Printer {
       case Kind::kMember: {
         const Expr* base = visible(operands[0]);
         expression(base->kind == Kind::kDeref ? base->operands[0] : base, kPostfix);
-        line_ += (base->kind == Kind::kDeref ? "->" : ".") + expr->text;
+        line_ += base->kind == Kind::kDeref ? "->" : ".";
+        line_ += expr->text;
         break;
       }
       case Kind::kIndex:
@@ -128,13 +153,19 @@ class Printer {
         return expression(operands[2], kOr);
       case Kind::kAssign:
         expression(operands[0]);
-        line_ += ' ' + expr->text + ' ';
+        spaced(expr->text);
         return expression(operands[1]);
       case Kind::kIncrement: expression(operands[0], kPostfix); line_ += "++";
     }
   }
 
-  void prefixed(const std::string& prefix, const Expr* operand) {
+  void spaced(std::string_view op) {
+    line_ += ' ';
+    line_ += op;
+    line_ += ' ';
+  }
+
+  void prefixed(std::string_view prefix, const Expr* operand) {
     line_ += prefix;
     expression(operand, prefix == "-" ? kPostfix : kPrefix);
   }
@@ -148,9 +179,9 @@ class Printer {
       const bool is_run = at == 0 && operand->kind == Kind::kBinary && operand->text == expr->text;
       if ((own == kBitwise || own == kShift) && !is_run) least = kPrefix;
       if (own <= kAnd && !is_run) least = kComparison;
-      if (own == kComparison && operand->text == "!") least = kPostfix;
+      if (own == kComparison && operand->is("!")) least = kPostfix;
       expression(operand, least);
-      if (at == 0) line_ += ' ' + expr->text + ' ';
+      if (at == 0) spaced(expr->text);
     }
   }
 
@@ -158,8 +189,14 @@ class Printer {
     line_ += ending;
     if (style_.has_line_directives && span_) text_ += line_directive(*style_.sources, span_, directed_);
     directed_ = span_;
-    text_.append(depth_ * kIndent, ' ').append(line_) += '\n';
+    add_line(line_.view());
     line_.clear();
+  }
+
+  void add_line(std::string_view line) {
+    for (size_t level = 0; level < depth_; level++) text_ += kIndent;
+    text_ += line;
+    text_ += '\n';
   }
 
   void nested(const Block& block) {
@@ -179,16 +216,19 @@ class Printer {
     span_ = span;
     if (span.begin <= furthest_.begin) return;
     const Sources& sources = *style_.sources;
-    const bool is_new_line = furthest_ && sources.line_at(span.begin) != sources.line_at(furthest_.begin);
-    if (may_part && is_new_line && follows_blank_line(sources, span)) text_ += '\n';
+    const uint32_t line = sources.line_at(span.begin);
+    const bool is_new_line = furthest_ && line != furthest_line_;
+    if (may_part && is_new_line && follows_blank_line(sources, span, line, furthest_line_)) text_ += '\n';
     furthest_ = span;
+    furthest_line_ = line;
   }
 
   // Ends the header of an `if` or a loop. Gives true if the body went on the same line.
   bool finish_on_one_line(const Stmt& one) {
     const bool is_simple = one.body.size() == 1 && one.body[0]->kind < Form::kGoto &&
                            one.body[0]->kind != Form::kComment && one.body[0]->declares == nullptr;
-    const bool is_dense = !style_.has_line_directives && is_simple && one.otherwise.empty() && !line_.starts_with('}');
+    const bool is_dense =
+        !style_.has_line_directives && is_simple && one.otherwise.empty() && !line_.view().starts_with('}');
     if (!is_dense) end_line(") {");
     if (!is_dense) return false;
     line_ += ") ";
@@ -205,7 +245,7 @@ class Printer {
     switch (one.kind) {
       case Form::kExpr: simple(one); return end_line(";");
       case Form::kDeclare: return end_line(one.declares->type + one.declares->name + ';');
-      case Form::kComment: text_.append(depth_ * kIndent, ' ') += one.text + '\n'; return;
+      case Form::kComment: return add_line(one.text);
       case Form::kBreak: return end_line("break;");
       case Form::kContinue: return end_line("continue;");
       case Form::kGoto: return end_line("goto " + one.text + ';');
@@ -259,7 +299,7 @@ class Printer {
       if (has_braces) heads.back() += " {";
       for (const std::string& head : heads) end_line(head);
       nested(arm.body);
-      if (!ends_in_jump(arm.body)) end_line(std::string(kIndent, ' ') + "break;");
+      if (!ends_in_jump(arm.body)) end_line(std::string(kIndent) + "break;");
       if (has_braces) end_line("}");
     }
     end_line("}");
@@ -282,8 +322,9 @@ class Printer {
   Span span_;      // Of the line being printed.
   Span directed_;  // Of the last `#line`.
   Span furthest_;
-  std::string text_;
-  std::string line_;
+  uint32_t furthest_line_ = 0;
+  Text text_;
+  Text line_;
   size_t depth_ = 1;
 };
 

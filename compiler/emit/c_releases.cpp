@@ -21,7 +21,7 @@ bool is_quiet_part(const Stmt* statement) {
 
 bool is_print(const Stmt& statement) {
   return statement.kind == Form::kExpr && statement.expr->kind == Expr::Kind::kCall &&
-         (statement.expr->text == "mi_println" || statement.expr->text == "mi_print");
+         (statement.expr->is("mi_println") || statement.expr->is("mi_print"));
 }
 
 void release_after_prints(Block& block) {
@@ -39,10 +39,11 @@ void release_after_prints(Block& block) {
 }
 
 Block take_shared_releases(Stmt& statement) {
-  std::vector<Block*> ways;
+  if (statement.kind != Form::kIf && statement.kind != Form::kSwitch) return {};
+  SmallVector<Block*, 4> ways;
   if (statement.kind == Form::kIf) ways = {&statement.body, &statement.otherwise};
   for (Arm& arm : statement.arms) ways.push_back(&arm.body);
-  std::erase_if(ways, [](const Block* way) { return ends_in_jump(*way); });
+  ways.erase_if([](const Block* way) { return ends_in_jump(*way); });
   Block shared;
   const auto ends_alike = [&](const Block* way) {
     return !way->empty() && way->back()->is_release && is_same(way->back()->expr, ways[0]->back()->expr);

@@ -55,7 +55,9 @@ class Tidier {
 
   void tidy(Block& block) {
     release_after_prints(block);
-    for (Stmt* statement : std::exchange(block, {})) {
+    const Block untidy = std::exchange(block, {});
+    block.reserve(untidy.size());
+    for (Stmt* statement : untidy) {
       for_each_block(*statement, [&](Block& inner) { tidy(inner); });
       Block after = take_shared_releases(*statement);
       if (fuse_print(*statement, block)) continue;
@@ -70,7 +72,7 @@ class Tidier {
       } else {
         block.push_back(statement);
       }
-      block.insert(block.end(), after.begin(), after.end());
+      for (Stmt* later : after) block.push_back(later);
     }
   }
 
@@ -106,7 +108,7 @@ class Tidier {
 
   // `!(a < b)` as `a >= b`.
   void turn_negations(Expr*& expr, const Expr* comparison) {
-    if (expr->kind == Kind::kUnary && expr->text == "!" && expr->operands[0] == comparison) {
+    if (expr->kind == Kind::kUnary && expr->is("!") && expr->operands[0] == comparison) {
       expr = tree_.negation(expr->operands[0]);
     } else if (expr != comparison) {
       for (Expr*& operand : expr->operands) turn_negations(operand, comparison);
@@ -124,8 +126,8 @@ class Tidier {
     before.pop_back();
     fold_into(*print, before);
     before.push_back(print);
-    if (const Expr* format = call.operands[0]; format->kind == Kind::kCall && format->text == "mi_format") {
-      call.text = call.text == "mi_print" ? "mi_printf" : "mi_printfln";
+    if (const Expr* format = call.operands[0]; format->kind == Kind::kCall && format->is("mi_format")) {
+      call.text = call.is("mi_print") ? "mi_printf" : "mi_printfln";
       call.operands = format->operands;
     } else {
       call.text += "_owned";
@@ -202,17 +204,17 @@ class Tidier {
   }
 
   static void shorten_assignment(Expr& assignment) {
-    if (assignment.kind != Kind::kAssign || assignment.text != "=") return;
+    if (assignment.kind != Kind::kAssign || !assignment.is("=")) return;
     Expr* value = assignment.operands[1];
     const bool is_arithmetic =
         value->kind == Kind::kBinary &&
-        (value->text.size() == 1 ? value->text.find_first_of("<>") != 0 : value->text == "<<" || value->text == ">>");
+        (value->text.size() == 1 ? value->text.find_first_of("<>") != 0 : value->is("<<") || value->is(">>"));
     if (!is_arithmetic) return;
     const Expr* left = value->operands[0]->kind == Kind::kWiden ? value->operands[0]->operands[0] : value->operands[0];
     if (!is_same(left, assignment.operands[0]) || (effects_of(value) & kWrites) != 0) return;
     // To a C compiler, a variable that only feeds itself is unused.
     if (left->variable != nullptr) left->variable->reads--;
-    if (value->text == "+" && is_atom(value->operands[1], "1")) {
+    if (value->is("+") && is_atom(value->operands[1], "1")) {
       assignment = {.kind = Kind::kIncrement, .operands = {assignment.operands[0]}};
     } else {
       assignment.text = value->text + "=";

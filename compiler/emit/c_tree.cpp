@@ -7,15 +7,27 @@ namespace mic::emit::c {
 
 using Kind = Expr::Kind;
 
-Expr* Tree::call(std::string name, std::vector<Expr*> arguments, Effects effects) {
-  return expr({.kind = Kind::kCall, .text = std::move(name), .operands = std::move(arguments), .effects = effects});
+Expr* Tree::node(Kind kind, std::string_view text, std::span<Expr* const> operands, Effects effects) {
+  Expr& made = exprs_.emplace_back();
+  made.kind = kind;
+  made.text.append(text);
+  made.operands.reserve(operands.size());
+  for (Expr* operand : operands) made.operands.push_back(operand);
+  made.effects = effects;
+  return &made;
 }
 
-Expr* Tree::member(Expr* base, std::string name) {
-  return expr({.kind = Kind::kMember, .text = std::move(name), .operands = {base}});
+Expr* Tree::use(Variable* variable) {
+  Expr& name = exprs_.emplace_back();
+  name.kind = Kind::kVariable;
+  name.variable = variable;
+  return &name;
 }
 
-Expr* Tree::deref(Expr* pointer) { return expr({.kind = Kind::kDeref, .operands = {pointer}, .effects = kReads}); }
+Stmt* Tree::stmt(Stmt&& stmt) {
+  if (!stmt.span) stmt.span = span;
+  return &stmts_.emplace_back(std::move(stmt));
+}
 
 Expr* Tree::address(Expr* place, bool may_change) {
   if (Variable* storage = storage_of(place)) {
@@ -25,20 +37,8 @@ Expr* Tree::address(Expr* place, bool may_change) {
   return place->kind == Kind::kDeref ? place->operands[0] : expr({.kind = Kind::kAddress, .operands = {place}});
 }
 
-Expr* Tree::cast(std::string type, Expr* value) {
-  return expr({.kind = Kind::kCast, .text = std::move(type), .operands = {value}});
-}
-
-Expr* Tree::widen(std::string type, Expr* value) {
-  return expr({.kind = Kind::kWiden, .text = std::move(type), .operands = {value}});
-}
-
-Expr* Tree::binary(std::string op, Expr* left, Expr* right) {
-  return expr({.kind = Kind::kBinary, .text = std::move(op), .operands = {left, right}});
-}
-
 Expr* Tree::negation(Expr* condition) {
-  if (condition->kind == Kind::kUnary && condition->text == "!") return condition->operands[0];
+  if (condition->kind == Kind::kUnary && condition->is("!")) return condition->operands[0];
   constexpr std::array<std::string_view, 6> kOpposites{"==", "!=", "<", ">=", ">", "<="};
   for (size_t at = 0; condition->kind == Kind::kBinary && at < (condition->is_unordered ? 2 : kOpposites.size());
        at++) {
@@ -53,7 +53,10 @@ Expr* Tree::negation(Expr* condition) {
 Stmt* Tree::assign(Expr* place, Expr* value) {
   if (Variable* storage = storage_of(place); storage != nullptr && place->kind != Kind::kVariable)
     storage->is_pinned = true;
-  return stmt({.expr = expr({.kind = Kind::kAssign, .text = "=", .operands = {place, value}})});
+  Stmt& made = stmts_.emplace_back();
+  made.expr = node(Kind::kAssign, "=", std::array{place, value});
+  made.span = span;
+  return &made;
 }
 
 Variable* storage_of(const Expr* place) {
@@ -61,12 +64,6 @@ Variable* storage_of(const Expr* place) {
   while (place->kind == Kind::kMember || (place->kind == Kind::kIndex && place->effects == 0))
     place = place->operands[0];
   return place->variable;
-}
-
-Variable* assigned_variable(const Stmt& statement) {
-  const bool is_assignment =
-      statement.kind == Stmt::Kind::kExpr && statement.expr->kind == Kind::kAssign && statement.expr->text == "=";
-  return is_assignment ? statement.expr->operands[0]->variable : nullptr;
 }
 
 bool ends_in_jump(const Block& block) {

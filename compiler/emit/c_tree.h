@@ -2,16 +2,18 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "emit/spelling.h"
 #include "support/callback.h"
+#include "support/chunks.h"
 #include "support/source.h"
 
 namespace mic::emit::c {
 
+struct Expr;
 struct Stmt;
 
 struct Variable {
@@ -30,7 +32,9 @@ struct Variable {
   uint32_t first_use = 0;
   uint32_t last_use = 0;
   uint32_t first_release = UINT32_MAX;
-  const Stmt* loop = nullptr;  // Around its first use.
+  const Stmt* loop = nullptr;      // Around its first use.
+  const Expr* stand_in = nullptr;  // What has taken its place.
+  uint32_t number = 0;             // Among the tree's.
 };
 
 // What evaluating an expression may do, as bits.
@@ -58,13 +62,14 @@ struct Expr {
   };
   Kind kind = Kind::kAtom;
   std::string text;
-  std::vector<Expr*> operands;
+  SmallVector<Expr*, 2> operands;
   Variable* variable = nullptr;
   Effects effects = 0;        // Its own, without its operands'.
   bool is_narrow = false;     // C may give it a narrower type than Miri does, as with a literal.
   bool is_unordered = false;  // A comparison of floats, which `not` does not simply turn around.
 
-  bool is_logical() const { return kind == Kind::kBinary && (text == "&&" || text == "||"); }
+  bool is_logical() const { return kind == Kind::kBinary && (is("&&") || is("||")); }
+  bool is(std::string_view spelling) const { return text == spelling; }
 };
 
 using Block = std::vector<Stmt*>;
@@ -120,39 +125,52 @@ void for_each_block(Stmt& statement, const Visit& visit) {
 // One function's nodes.
 class Tree {
  public:
-  Variable* variable(Variable variable) { return &variables.emplace_back(std::move(variable)); }
-  Stmt* stmt(Stmt stmt) {
-    if (!stmt.span) stmt.span = span;
-    return &stmts_.emplace_back(std::move(stmt));
+  Variable* variable(Variable&& variable) {
+    variable.number = static_cast<uint32_t>(variables.size());
+    return &variables.emplace_back(std::move(variable));
   }
-  Expr* expr(Expr expr) { return &exprs_.emplace_back(std::move(expr)); }
+  Stmt* stmt(Stmt&& stmt);
+  Expr* expr(Expr&& expr) { return &exprs_.emplace_back(std::move(expr)); }
 
-  Expr* atom(std::string text, Effects effects = 0) { return expr({.text = std::move(text), .effects = effects}); }
-  Expr* use(Variable* variable) { return expr({.kind = Expr::Kind::kVariable, .variable = variable}); }
-  Expr* call(std::string name, std::vector<Expr*> arguments, Effects effects = 0);
-  Expr* member(Expr* base, std::string name);
-  Expr* deref(Expr* pointer);
+  Expr* atom(std::string_view text, Effects effects = 0) { return node(Expr::Kind::kAtom, text, {}, effects); }
+  Expr* use(Variable* variable);
+  Expr* call(std::string_view name, std::span<Expr* const> arguments, Effects effects = 0) {
+    return node(Expr::Kind::kCall, name, arguments, effects);
+  }
+  Expr* call(std::string_view name, std::initializer_list<Expr*> arguments, Effects effects = 0) {
+    return node(Expr::Kind::kCall, name, arguments, effects);
+  }
+  Expr* member(Expr* base, std::string_view name) { return node(Expr::Kind::kMember, name, {&base, 1}); }
+  Expr* deref(Expr* pointer) { return node(Expr::Kind::kDeref, {}, {&pointer, 1}, kReads); }
   Expr* address(Expr* place, bool may_change);
-  Expr* cast(std::string type, Expr* value);
-  Expr* widen(std::string type, Expr* value);
-  Expr* binary(std::string op, Expr* left, Expr* right);
+  Expr* cast(std::string_view type, Expr* value) { return node(Expr::Kind::kCast, type, {&value, 1}); }
+  Expr* widen(std::string_view type, Expr* value) { return node(Expr::Kind::kWiden, type, {&value, 1}); }
+  Expr* binary(std::string_view op, Expr* left, Expr* right) {
+    return node(Expr::Kind::kBinary, op, std::array{left, right});
+  }
   Expr* negation(Expr* condition);
   Stmt* assign(Expr* place, Expr* value);
 
-  std::deque<Variable> variables;
+  Chunks<Variable> variables;
   Block body;
   bool keeps_users_variables = false;  // For a debugger, even those that nothing needs.
   Span span;                           // Stamped on the statements made from here on.
 
  private:
-  std::deque<Expr> exprs_;
-  std::deque<Stmt> stmts_;
+  Expr* node(Expr::Kind kind, std::string_view text, std::span<Expr* const> operands, Effects effects = 0);
+
+  Chunks<Expr> exprs_;
+  Chunks<Stmt> stmts_;
 };
 
 // The variable whose own storage holds `place`, or null.
 Variable* storage_of(const Expr* place);
 // The variable that the statement assigns as a whole, or null.
-Variable* assigned_variable(const Stmt& statement);
+inline Variable* assigned_variable(const Stmt& statement) {
+  const bool is_assignment =
+      statement.kind == Stmt::Kind::kExpr && statement.expr->kind == Expr::Kind::kAssign && statement.expr->is("=");
+  return is_assignment ? statement.expr->operands[0]->variable : nullptr;
+}
 bool ends_in_jump(const Block& block);
 
 // Counts each variable's reads and writes, which the later steps keep right, and removes needless variables.

@@ -7,6 +7,7 @@ std::vector<std::string> Unit::comment_above(check::ModuleId module, uint32_t st
   const ast::List<ast::Comment> comments = checked.modules[module].syntax.comments;
   auto comment = std::ranges::lower_bound(comments, start, {}, [](const ast::Comment& one) { return one.span.begin; });
   std::vector<std::string> lines;
+  if (comment == comments.begin()) return lines;
   for (uint32_t line = checked.sources.line_at(start); comment != comments.begin();) {
     --comment;
     if (comment->is_trailing || checked.sources.line_at(comment->span.end) + 1 != line) break;

@@ -75,8 +75,8 @@ class FileWriter {
 
     std::string runtime =
         class_bits() + runtime_.take_text() + (options_.use_pools || library_ ? "" : kSanitizerOptions);
-    std::string support = joined(Section::kTypeNames, Section::kLibrary);
-    std::string users = joined(Section::kUsersData, Section::kUsersFunctions) + main;
+    std::string support = joined(Section::kTypeNames, Section::kLibrary, runtime.size());
+    std::string users = joined(Section::kUsersData, Section::kUsersFunctions, main.size()) + main;
     if (library_) {
       const std::string swapper = library_->isolate_state({&runtime, &support, &users});
       users += swapper;
@@ -88,7 +88,7 @@ class FileWriter {
                                                     : "Build it with: cc FILE.c -lm";
     Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + std::move(text))};
     files.allocates = runtime_.has("mi_system_alloc");
-    files.functions = miri_names();
+    if (options_.lists_functions) files.functions = miri_names();
     return files;
   }
 
@@ -152,7 +152,7 @@ class FileWriter {
     // The body lands in a file of the host's, so even its private names need the prefix.
     const std::string own_start = options_.prefix + '_';
     const std::string hidden = rename_words(body, [&](std::string_view word) {
-      const bool is_private = unit_.names.is_claimed(std::string(word)) && !word.starts_with(own_start);
+      const bool is_private = unit_.names.is_claimed(word) && !word.starts_with(own_start);
       return is_private ? fmt::format("{}impl_{}", own_start, word) : "";
     });
     const std::string macro = upper_case(options_.prefix);
@@ -176,8 +176,8 @@ class FileWriter {
   }
 
   // Closes a function's text, and ties its two ends to the source if `#line` is wanted.
-  std::string directed(const mir::Function& function, const std::string& text) const {
-    if (!options_.has_line_directives || !function.is_users) return text + "}\n";
+  std::string directed(const mir::Function& function, std::string text) const {
+    if (!options_.has_line_directives || !function.is_users) return std::move(text) + "}\n";
     const std::string start = c::line_directive(unit_.checked.sources, function.span);
     const size_t last = text.rfind("\n#line ") + 1;
     const std::string end = last != 0 ? text.substr(last, text.find('\n', last) + 1 - last) : start;
@@ -188,9 +188,10 @@ class FileWriter {
   std::string leading_comment(const mir::Function& function) const {
     if (!function.source) return {};
     std::vector<std::string> lines = unit_.comment_of(function.source);
+    if (lines.empty() && !function.is_users) return {};
     const check::Module& module = unit_.checked.modules[unit_.checked.functions[function.source].module];
     const std::string origin = '(' + unit_.checked.sources[module.syntax.file].project_path + ')';
-    if (lines.empty()) return function.is_users ? block_comment({origin}) : "";
+    if (lines.empty()) return c_comment(origin) + '\n';
     lines.back() += "  " + origin;
     return block_comment(lines);
   }
@@ -216,8 +217,11 @@ class FileWriter {
     return all;
   }
 
-  std::string joined(Section first, Section last) {
+  // With room for `spare` more bytes.
+  std::string joined(Section first, Section last, size_t spare) {
+    for (const Section section : sections(first, last)) spare += unit_.section(section).size() + 1;
     std::string text;
+    text.reserve(spare);
     for (const Section section : sections(first, last)) {
       text += std::exchange(unit_.section(section), {});
       if (!text.empty() && !text.ends_with("\n\n")) text += '\n';
@@ -243,9 +247,14 @@ class FileWriter {
   }
 
   // A lambda stands above the function that it is written in, which then needs no prototype of it.
-  uint32_t position_in_file(const mir::Function& function) const {
-    return function.source ? unit_.checked.tree[unit_.checked.functions[function.source].syntax].span.end
-                           : function.span.begin;
+  uint64_t position_of(mir::FunctionId id) const {
+    const mir::Function& function = program_.functions[id];
+    const std::vector<check::ModuleId>& modules = unit_.checked.initialisation_order;
+    if (id == program_.entry) return UINT64_MAX;
+    if (!function.source) return uint64_t{modules.size()} << 32U | function.span.begin;
+    const check::Function& source = unit_.checked.functions[function.source];
+    const auto module = static_cast<uint64_t>(std::ranges::find(modules, source.module) - modules.begin());
+    return module << 32U | unit_.checked.tree[source.syntax].span.end;
   }
 
   void write_functions() {
@@ -256,13 +265,9 @@ class FileWriter {
     // The library stands in the order of its calls, and the user's code in that of the source.
     const auto users =
         std::ranges::stable_partition(functions, [&](mir::FunctionId id) { return !program_.functions[id].is_users; });
-    std::ranges::stable_sort(users, {}, [&](mir::FunctionId id) {
-      const mir::Function& function = program_.functions[id];
-      const std::vector<check::ModuleId>& modules = unit_.checked.initialisation_order;
-      const auto module =
-          function.source ? std::ranges::find(modules, unit_.checked.functions[function.source].module) : modules.end();
-      return std::tuple(id == program_.entry, module - modules.begin(), position_in_file(function));
-    });
+    SideTable<mir::FunctionId, uint64_t> positions;
+    for (const mir::FunctionId id : users) positions.set(id, position_of(id));
+    std::ranges::stable_sort(users, {}, [&](mir::FunctionId id) { return positions[id]; });
     // The user's functions have first choice of names.
     for (const mir::FunctionId id : users) unit_.function_name(id);
     for (const mir::FunctionId id : functions) {
@@ -278,8 +283,12 @@ class FileWriter {
       } else {
         headers_[id] = written.header;
       }
-      unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary) +=
-          leading_comment(function) + directed(function, fmt::format("{} {{\n{}", written.header, written.body)) + '\n';
+      std::string text;
+      text.reserve(written.header.size() + written.body.size() + std::string_view(" {\n}\n").size());
+      text.append(written.header).append(" {\n").append(written.body);
+      unit_.section(function.is_users ? Section::kUsersFunctions : Section::kLibrary)
+          .append(leading_comment(function))
+          .append(directed(function, std::move(text))) += '\n';
       if (function.model != mir::Function::Model::kKernel) continue;
       const std::string launcher = write_launcher(unit_, id, options_.cuda);
       unit_.section(Section::kLibrary) += launcher;

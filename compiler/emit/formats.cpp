@@ -21,7 +21,7 @@ std::string pattern_text(std::string_view text) {
 }  // namespace
 
 void add_format_features(const mir::Program& program, std::set<std::string_view>& features) {
-  for (const mir::FunctionId id : mir::callees_first(program)) {
+  for (const mir::FunctionId id : program.reached) {
     const mir::Function& function = program.functions[id];
     mir::for_each_statement(function, [&](const mir::Statement& statement) {
       if (statement.op != mir::Op::kFormat) return;

@@ -14,14 +14,16 @@ using Role = mir::Function::Role;
 
 namespace {
 
+constexpr size_t kUsualHeaderSize = 80;
+
 // One that can be copied into each caller: it is small, and cannot come back to itself without a real call.
 bool is_short_dispatch(const mir::Program& program, const mir::Function& function) {
   constexpr size_t kMostBlocks = 12;
-  bool is_short = function.role == Role::kDispatcher && function.blocks.size() <= kMostBlocks;
-  mir::for_each_statement(function, [&](const mir::Statement& statement) {
-    is_short &= !statement.callee() || program.functions[statement.callee()].role != Role::kDispatcher;
-  });
-  return is_short;
+  const auto dispatches = [&](const mir::Statement& statement) {
+    return statement.callee() && program.functions[statement.callee()].role == Role::kDispatcher;
+  };
+  return function.role == Role::kDispatcher && function.blocks.size() <= kMostBlocks &&
+         !mir::has_statement(function, dispatches);
 }
 
 // The write of an item that follows the unsharing of its buffer at once, past any retains; else null.
@@ -91,17 +93,20 @@ std::string FunctionWriter::declarator(const mir::Local& local) {
 }
 
 std::string FunctionWriter::header() {
-  std::vector<std::string> parameters;
+  std::string text = is_short_dispatch(program_, function_) ? "static inline MI_DISPATCH " : "static ";
+  text.reserve(kUsualHeaderSize);
+  text.append(unit_.result_declarator(function_.result)).append(unit_.function_name(id_)) += '(';
   for (const c::Variable& one : tree_.variables) {
-    if (one.is_parameter) parameters.push_back(one.type + one.name);
+    if (one.is_parameter) text.append(text.ends_with('(') ? "" : ", ").append(one.type).append(one.name);
   }
-  if (parameters.empty()) parameters.emplace_back("void");
-  return fmt::format("static {}{}{}({})", is_short_dispatch(program_, function_) ? "inline MI_DISPATCH " : "",
-                     unit_.result_declarator(function_.result), unit_.function_name(id_), fmt::join(parameters, ", "));
+  text += text.ends_with('(') ? "void)" : ")";
+  return text;
 }
 
 c::Block FunctionWriter::sequence(mir::BlockId first, mir::BlockId stop) {
   c::Block statements;
+  if (first && function_.blocks[first].statements.size() > 1)
+    statements.reserve(function_.blocks[first].statements.size() + 1);
   c::Block* const outer = std::exchange(block_, &statements);
   for (mir::BlockId id = first; id; id = function_.blocks[id].end.exit) {
     add_statements(function_.blocks[id]);
@@ -155,8 +160,9 @@ size_t FunctionWriter::add_counted(const mir::Statement& statement) {
 }
 
 void FunctionWriter::add_retains_apart_from(const mir::Statement* next) {
+  if (pending_retains_.empty()) return;
   mir::Operands handed_on;
-  for (size_t at = 0; next != nullptr && !pending_retains_.empty() && at < next->operands.size(); at++) {
+  for (size_t at = 0; next != nullptr && at < next->operands.size(); at++) {
     if (next->op != Op::kConcat && next->op != Op::kOpen && rc::consumes(program_, function_, *next, at))
       handed_on.push_back(next->operands[at]);
   }

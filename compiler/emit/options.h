@@ -17,6 +17,7 @@ struct Options {
   bool has_line_directives = false;
   std::string file_name = "generated.c";  // For the lines that are not Miri's.
   bool numbers_temporaries = false;       // t1, t2 and so on, so that they can be counted.
+  bool lists_functions = false;
   bool has_kernels = false;
   const CudaModule* cuda = nullptr;  // The same kernels, for a device.
 };
@@ -26,7 +27,7 @@ struct Files {
   std::string header;  // Of a library that is two files.
   std::string costs;   // For --explain-costs.
   bool allocates = false;
-  std::map<std::string, std::string> functions;  // For each C function that was Miri, its name and place there.
+  std::map<std::string, std::string> functions;  // If asked: the name and place in Miri of each C function.
   bool has_kernels = false;
   std::string cuda;
 };

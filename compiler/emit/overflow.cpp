@@ -31,7 +31,7 @@ std::string qualified_name(const mir::Program& program, const mir::Function& fun
 
 std::string watch_stack(Unit& unit, const std::map<mir::FunctionId, std::string>& headers) {
   const mir::Program& program = unit.program;
-  const Components components = find_components(mir::call_graph(program));
+  const Components components = mir::find_recursion(program);
   const std::map<uint32_t, mir::FunctionId> cycle_names = name_cycles(program, components);
   std::map<std::string, mir::FunctionId> by_name;
   for (const auto& [id, header] : headers) {

@@ -53,7 +53,7 @@ std::string identifier_part(std::string_view text) {
 bool may_be_reserved(std::string_view name) {
   // A name in capitals may be a macro, and one that ends in `_t` a type.
   const bool may_be_macro = name == "I" || (name.size() > 1 && std::ranges::none_of(name, is_lower));
-  return may_be_macro || name.ends_with("_t") || is_reserved(name);
+  return may_be_macro || name.ends_with("_t") || (name.size() > 1 && is_reserved(name));
 }
 
 std::string safe_identifier(std::string_view wanted) {
@@ -61,18 +61,22 @@ std::string safe_identifier(std::string_view wanted) {
                              (!wanted.empty() && is_digit(wanted[0]));
   std::string name(has_bad_start ? "v" : "");
   name += wanted.substr(0, kLongestName);
-  return may_be_reserved(name) ? name + '_' : name;
+  if (may_be_reserved(name)) name += '_';
+  return name;
+}
+
+NameScope::Entry& NameScope::add(std::string_view name) {
+  if (auto found = entries_.find(name); found != entries_.end()) return found.value();
+  return entries_[{letters_->copy(std::span(name)).data(), name.size()}];
 }
 
 std::string NameScope::claim(std::string_view wanted) {
-  const std::string base = safe_identifier(wanted);
-  std::string name = base;
-  while (has(name)) {
-    int& suffix = next_suffix_.try_emplace(base, 2).first.value();
-    name = fmt::format("{}{}{}", base, base.ends_with('_') ? "" : "_", suffix++);
+  std::string name = safe_identifier(wanted);
+  if (has(name)) {
+    const std::string stem = name.ends_with('_') ? name : name + '_';
+    for (int& suffix = add(name).next_suffix; has(name);) name = stem + std::to_string(suffix++);
   }
-  reserve(name);
-  claimed_.insert(name);
+  add(name).is_claimed = true;
   return name;
 }
 

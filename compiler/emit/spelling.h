@@ -1,9 +1,11 @@
 // How the user's names and text are written in C.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "support/arena.h"
 #include "support/hash_map.h"
 
 namespace mic::emit {
@@ -23,17 +25,22 @@ class NameScope {
   // A safe name close to `wanted` that neither this scope nor an outer one has.
   std::string claim(std::string_view wanted);
   // For a name that must stay as it is.
-  void reserve(const std::string& name) { next_suffix_.try_emplace(name, 2); }
+  void reserve(std::string_view name) { add(name); }
   // Whether claim() gave it.
-  bool is_claimed(const std::string& name) const { return claimed_.contains(name); }
-  bool has(const std::string& name) const {
-    return next_suffix_.contains(name) || (outer_ != nullptr && outer_->has(name));
-  }
+  bool is_claimed(std::string_view name) const { return entries_.contains(name) && entries_.at(name).is_claimed; }
+  bool has(std::string_view name) const { return entries_.contains(name) || (outer_ != nullptr && outer_->has(name)); }
 
  private:
+  struct Entry {
+    int next_suffix = 2;
+    bool is_claimed = false;
+  };
+
+  Entry& add(std::string_view name);
+
   const NameScope* outer_;
-  HashMap<std::string, int> next_suffix_;
-  HashSet<std::string> claimed_;
+  std::unique_ptr<Arena> letters_ = std::make_unique<Arena>();
+  HashMap<std::string_view, Entry> entries_;
 };
 
 // With its quotes.

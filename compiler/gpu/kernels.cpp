@@ -130,7 +130,7 @@ class Separator {
 
 std::vector<FunctionId> launched_kernels(const mir::Program& program) {
   if (!program.checked.has_gpu_code) return {};
-  std::vector<FunctionId> kernels = mir::callees_first(program);
+  std::vector<FunctionId> kernels = program.reached;
   std::erase_if(kernels, [&](FunctionId id) {
     const check::FunctionId source = program.functions[id].source;
     return !source || !program.checked.functions[source].is_kernel;

@@ -269,7 +269,7 @@ class Analysis {
 
 void use_launch_sizes(const opt::Context& context) {
   std::map<mir::FunctionId, std::vector<Interval>> operands_of;
-  for (const mir::FunctionId id : mir::callees_first(context.program)) {
+  for (const mir::FunctionId id : context.program.reached) {
     std::optional<HostValues> values;
     mir::for_each_statement(context.program.functions[id], [&](const mir::Statement& launch) {
       if (!launch.kernel) return;

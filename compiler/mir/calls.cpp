@@ -4,15 +4,24 @@
 
 namespace mic::mir {
 
-Graph call_graph(const Program& program) {
+namespace {
+
+Graph calls_from(const Program& program, bool only_towards_cycles) {
   Graph graph(program.functions.size());
   for (const FunctionId id : program.reached) {
+    if (only_towards_cycles && !program.leads_to_cycle[id.index]) continue;
     for_each_statement(program.functions[id], [&](const Statement& statement) {
       if (statement.callee()) graph[id.index].push_back(statement.index);
     });
   }
   return graph;
 }
+
+}  // namespace
+
+Graph call_graph(const Program& program) { return calls_from(program, false); }
+
+Components find_recursion(const Program& program) { return find_components(calls_from(program, true)); }
 
 bool starts_collection(const Statement& statement) {
   if (statement.op != Op::kCallRuntime) return false;

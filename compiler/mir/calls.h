@@ -8,6 +8,8 @@ namespace mic::mir {
 
 // Its nodes are the indexes of FunctionIds. A function that the program does not reach has no edges.
 Graph call_graph(const Program& program);
+// Those of its components that have a cycle are the call graph's.
+Components find_recursion(const Program& program);
 
 // The runtime functions that can start a collection of cycles, which may run any `drop`.
 inline constexpr std::string_view kCycleRoot = "mi_cycle_root", kCollectCycles = "mi_collect_cycles";

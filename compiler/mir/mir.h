@@ -305,8 +305,9 @@ struct Program {
   StableStore<ConstantId, Constant> constants;
   Store<GlobalId, Global> globals;
   FunctionId entry;
-  // As callees_first() gave them when a step last added a function or removed most calls of one.
-  std::vector<FunctionId> reached;
+  // As find_reached() left them, after the last step that added a function or removed most calls of one.
+  std::vector<FunctionId> reached;  // Callees before their callers, except around a cycle.
+  std::vector<bool> leads_to_cycle;
   bool catches_panics = false;
   std::vector<FunctionId> drops;  // No statement calls these: releasing an object does.
   // Nor these. C does, with any arguments, and perhaps during any foreign call. A pass may change how their parameters

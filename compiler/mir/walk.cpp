@@ -156,25 +156,52 @@ void take_only(Terminator& end, size_t target) {
   end = {.kind = Terminator::Kind::kJump, .targets = {end.targets[target]}, .span = end.span};
 }
 
-std::vector<FunctionId> callees_first(const Program& program) {
-  std::vector<FunctionId> order;
-  BlockFlags seen(program.functions.size());
-  std::vector<std::pair<FunctionId, bool>> pending{{program.entry, false}};
-  for (const FunctionId root : program.drops) pending.emplace_back(root, false);
-  for (const FunctionId root : program.called_from_c) pending.emplace_back(root, false);
+void find_reached(Program& program) {
+  enum class Progress : uint8_t { kUnseen, kOpen, kFinished };
+  struct Visit {
+    FunctionId id;
+    FunctionId caller;
+    bool is_return = false;
+  };
+  std::vector<Progress> progress(program.functions.size());
+  program.reached.clear();
+  program.leads_to_cycle.assign(progress.size(), false);
+  std::vector<Visit> pending{{program.entry}};
+  for (const FunctionId root : program.drops) pending.push_back({root});
+  for (const FunctionId root : program.called_from_c) pending.push_back({root});
   while (!pending.empty()) {
-    const auto [id, is_finished] = pending.back();
+    const Visit visit = pending.back();
+    Progress& stage = progress[visit.id.index];
+    if (stage == Progress::kUnseen) {
+      stage = Progress::kOpen;
+      pending.back().is_return = true;
+      for_each_statement(program.functions[visit.id], [&](const Statement& statement) {
+        if (statement.callee()) pending.push_back({statement.callee(), visit.id});
+        if (statement.kernel) pending.push_back({statement.kernel, visit.id});
+      });
+      continue;
+    }
     pending.pop_back();
-    if (is_finished) order.push_back(id);
-    if (seen[id.index]) continue;
-    seen[id.index] = true;
-    pending.emplace_back(id, true);
-    for_each_statement(program.functions[id], [&](const Statement& statement) {
-      if (statement.callee() && !seen[statement.index]) pending.emplace_back(statement.callee(), false);
-      if (statement.kernel && !seen[statement.kernel.index]) pending.emplace_back(statement.kernel, false);
-    });
+    if (visit.is_return) {
+      stage = Progress::kFinished;
+      program.reached.push_back(visit.id);
+    }
+    if (visit.caller && (stage == Progress::kOpen || program.leads_to_cycle[visit.id.index]))
+      program.leads_to_cycle[visit.caller.index] = true;
   }
-  return order;
+}
+
+void settle(const Program& program, Callback<bool(FunctionId)> update, Callback<void(FunctionId)> finish) {
+  std::vector<FunctionId> unsettled;
+  for (const FunctionId id : program.reached) {
+    for (bool changed = true; changed;) changed = update(id);
+    program.leads_to_cycle[id.index] ? unsettled.push_back(id) : finish(id);
+  }
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const FunctionId id : unsettled) changed |= update(id);
+  }
+  for (const FunctionId id : unsettled) finish(id);
 }
 
 }  // namespace mic::mir

@@ -93,7 +93,10 @@ bool tidy_blocks(Function& function);
 // Replaces a branch or switch by a jump to one of its targets, dissolving its region.
 void take_only(Terminator& end, size_t target);
 
-// The functions that the entry reaches, callees before their callers except around a cycle.
-std::vector<FunctionId> callees_first(const Program& program);
+// Finds the functions that the entry reaches.
+void find_reached(Program& program);
+// Solves for facts that flow from callees to callers: repeats `update` until it changes nothing, and then calls
+// `finish`. Most functions lead to no cycle, and are finished while they are still in the processor's cache.
+void settle(const Program& program, Callback<bool(FunctionId)> update, Callback<void(FunctionId)> finish);
 
 }  // namespace mic::mir

@@ -32,7 +32,7 @@ class Specialiser {
       pending_.pop_back();
       rewrite(program_.functions[id]);
     }
-    program_.reached = mir::callees_first(program_);
+    if (!copies_.empty()) mir::find_reached(program_);
   }
 
  private:

@@ -12,38 +12,29 @@ using mir::Operand;
 class Facts {
  public:
   Facts(const mir::Program& program, const mir::Function& function)
-      : program_(program),
-        function_(function),
-        usage_(mir::count_usage(function)),
-        part_reads_(function.locals.size()),
-        sources_(function.locals.size()) {
-    mir::for_each_statement(function, [&](const mir::Statement& read) {
-      if (read.op == Op::kRead && read.places[0].steps.size() == 1 && read.places[0].root.local())
-        part_reads_[read.places[0].root.index]++;
-    });
-  }
+      : program_(program), function_(function), sources_(function.locals.size()) {}
 
   void note(const mir::Statement& statement) {
-    if (function_.locals[statement.result].kind == mir::Local::Kind::kTemporary && is_fixed(statement.result))
+    if (function_.locals[statement.result].kind == mir::Local::Kind::kTemporary)
       sources_[statement.result.index] = &statement;
   }
 
-  Operand constant(Operand value) const {
-    const mir::Statement* source = source_of(value);
-    return source != nullptr && source->op == Op::kCopy && source->operands[0].constant() ? source->operands[0]
+  Operand constant(Operand value) {
+    const mir::Statement* source = source_of(value, Op::kCopy);
+    return source != nullptr && source->operands[0].constant() && is_fixed(value.local()) ? source->operands[0]
                                                                                           : Operand{};
   }
 
   // What the field was made from, if its tuple or struct is a literal.
-  Operand part(const mir::Place& place) const {
+  Operand part(const mir::Place& place) {
     if (place.steps.size() != 1 || place.steps[0].kind != mir::Step::Kind::kField) return {};
     if (const mir::Constant* whole = program_.constant(place.root)) {
       const bool is_literal = whole->kind == mir::Constant::Kind::kAggregate && !whole->name;
       return is_literal ? whole->parts[place.steps[0].field] : Operand{};
     }
-    const mir::Statement* source = source_of(place.root);
+    const mir::Statement* source = source_of(place.root, Op::kAggregate);
     // If the whole is needed as well, its parts are better borrowed from it.
-    if (source == nullptr || source->op != Op::kAggregate ||
+    if (source == nullptr || !is_fixed(place.root.local()) ||
         usage_[place.root.index].uses != part_reads_[place.root.index])
       return {};
     const Operand value = source->operands[place.steps[0].field];
@@ -51,19 +42,36 @@ class Facts {
   }
 
   // Whether the value was masked to lie from zero to below `limit`.
-  bool is_below(Operand value, int limit) const {
-    const mir::Statement* source = source_of(value);
-    if (source != nullptr && source->op == Op::kConvert) return is_below(source->operands[0], limit);
-    if (source == nullptr || source->op != Op::kBinary || source->binary_op() != ast::BinaryOp::kBitAnd) return false;
+  bool is_below(Operand value, int limit) {
+    if (const mir::Statement* source = source_of(value, Op::kConvert))
+      return is_fixed(value.local()) && is_below(source->operands[0], limit);
+    const mir::Statement* source = source_of(value, Op::kBinary);
+    if (source == nullptr || source->binary_op() != ast::BinaryOp::kBitAnd || !is_fixed(value.local())) return false;
     const mir::Constant* mask = program_.constant(source->operands[1]);
     return mask != nullptr && mask->integer >= 0 && mask->integer < limit;
   }
 
  private:
-  bool is_fixed(mir::LocalId local) const {
+  // Most functions never need the counts.
+  bool is_fixed(mir::LocalId local) {
+    if (usage_.empty()) count();
     return usage_[local.index].is_fixed() && !function_.locals[local].is_reference;
   }
-  const mir::Statement* source_of(Operand value) const { return value.local() ? sources_[value.index] : nullptr; }
+
+  void count() {
+    usage_ = mir::count_usage(function_);
+    part_reads_.resize(usage_.size());
+    mir::for_each_statement(function_, [&](const mir::Statement& read) {
+      if (read.op == Op::kRead && read.places[0].steps.size() == 1 && read.places[0].root.local())
+        part_reads_[read.places[0].root.index]++;
+    });
+  }
+
+  // The latest definition, if it is of this kind.
+  const mir::Statement* source_of(Operand value, Op op) const {
+    const mir::Statement* source = value.local() ? sources_[value.index] : nullptr;
+    return source != nullptr && source->op == op ? source : nullptr;
+  }
 
   const mir::Program& program_;
   const mir::Function& function_;

@@ -229,7 +229,7 @@ void fuse_chains(const Context& context) {
   if (callers.empty()) return;
   const Effects effects(context);
   for (const FunctionId id : callers) Fuser(context, effects, program.functions[id]).run();
-  program.reached = mir::callees_first(program);
+  mir::find_reached(program);
 }
 
 }  // namespace mic::opt

@@ -3,15 +3,13 @@
 namespace mic::opt {
 
 bool simplify(const Context& context, mir::Function& function) {
-  constexpr int kMostRounds = 10;
-  int round = 0;
-  for (bool changed = true; changed && round < kMostRounds; round++) {
-    changed = false;
-    for (const auto pass : {propagate_constants, propagate_copies, join_places, remove_dead_code, simplify_blocks}) {
-      changed = pass(context, function) || changed;
-    }
+  constexpr std::array kPasses{propagate_constants, propagate_copies, join_places, remove_dead_code, simplify_blocks};
+  constexpr size_t kMostRounds = 10;
+  size_t end = kPasses.size();
+  for (size_t turn = 0; turn < std::min(end, kMostRounds * kPasses.size()); turn++) {
+    if (kPasses[turn % kPasses.size()](context, function)) end = turn + 1 + kPasses.size();
   }
-  return round > 1;
+  return end > kPasses.size();
 }
 
 }  // namespace mic::opt

@@ -26,7 +26,7 @@ class Counter {
     std::vector<bool> is_tracked;
     for (const mir::Local& local : function_.locals.values())
       is_tracked.push_back(local.ownership == Ownership::kOwned);
-    release_at_exits(mir::Liveness(function_, is_tracked));
+    if (function_.blocks.size() > 1) release_at_exits(mir::Liveness(function_, is_tracked));
     const mir::Liveness liveness(function_, std::move(is_tracked));
 
     // What is held on the way into each block that has one predecessor.
@@ -42,15 +42,16 @@ class Counter {
       }
       // A panic releases nothing.
       releases_ = block.end.kind != mir::Terminator::Kind::kUnreachable;
-      for (const Statement& statement : std::views::reverse(block.statements)) {
-        count(statement, live);
+      for (Statement& statement : std::views::reverse(block.statements)) {
+        const LocalSet live_after = live;
         liveness.step_back(statement, live);
+        count(std::move(statement), live_after);
       }
       for (const LocalId local : held[id.index]) {
         if (!live.contains(local)) add(Op::kDecRef, local, block.end.span);
       }
-      std::ranges::reverse(reversed_);
-      block.statements = std::exchange(reversed_, {});
+      block.statements.assign(std::move_iterator(reversed_.rbegin()), std::move_iterator(reversed_.rend()));
+      reversed_.clear();
     }
   }
 
@@ -119,7 +120,7 @@ class Counter {
     return uses;
   }
 
-  void count(Statement statement, const LocalSet& live_after) {
+  void count(Statement&& statement, const LocalSet& live_after) {
     const Span span = statement.span;
     const LocalId result = statement.result;
     const Locals uses = owned_uses(statement);

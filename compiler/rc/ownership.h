@@ -15,7 +15,7 @@ enum class Demand : uint8_t {
   kKept,    // It is stored somewhere on every path, so a count has to come from somewhere.
   kUnique,  // It is changed, which copies unless it holds the only count.
 };
-using Demands = std::vector<Demand>;
+using Demands = SmallVector<Demand, 24>;
 
 // Whether the statement takes over the count of operand `at`, if that has one.
 bool consumes(const mir::Program& program, const mir::Function& function, const mir::Statement& statement, size_t at);

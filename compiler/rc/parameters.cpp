@@ -99,22 +99,33 @@ void demand_cells(const Context& context, const mir::Function& function, Demands
   });
 }
 
-Demands own_demands(const Context& context, const mir::Function& function) {
-  const mir::Usages usage = mir::count_usage(function);
-  Demands demands(function.locals.size());
+void add_own_demands(const Context& context, const mir::Function& function, const mir::Usages& usage,
+                     Demands& demands) {
   for (const LocalId id : function.locals.ids()) {
     const mir::Local& local = function.locals[id];
     if (local.ownership != Ownership::kOwned) continue;
     // A resource that is moved in has its `drop` run by the callee.
     const bool is_moved_in = local.kind == mir::Local::Kind::kParameter && !context.program.drops.empty() &&
                              local.name != intern("self") && check::is_resource(context.program.checked, local.type);
-    if (is_moved_in) demands[id.index] = Demand::kKept;
-    if (function.role == mir::Function::Role::kTask && id.index < function.parameter_count)
-      demands[id.index] = Demand::kKept;
+    if (is_moved_in || (function.role == mir::Function::Role::kTask && id.index < function.parameter_count))
+      demands[id.index] = std::max(demands[id.index], Demand::kKept);
     if (usage[id.index].is_changed) demands[id.index] = Demand::kUnique;
   }
   demand_cells(context, function, demands);
-  return demands;
+}
+
+void borrow_undemanded(const Context& context, opt::Effects& effects, mir::FunctionId id, const Demands& demands,
+                       const mir::Usages& usage) {
+  mir::Function& function = context.program.functions[id];
+  const std::vector<bool> is_cursor = find_cursors(context, effects, id, demands, usage);
+  for (const LocalId at : function.locals.ids()) {
+    mir::Local& local = function.locals[at];
+    const bool is_fixed_parameter = at.index < function.parameter_count && usage[at.index].is_fixed();
+    const bool is_borrowed = is_cursor[at.index] || (is_fixed_parameter && demands[at.index] == Demand::kNone);
+    if (local.ownership == Ownership::kOwned && is_borrowed) local.ownership = Ownership::kBorrowed;
+    local.is_view = is_fixed_parameter && local.ownership != Ownership::kOwned && !local.is_reference &&
+                    context.layouts.of(local.type).is_large() && function.role != mir::Function::Role::kTask;
+  }
 }
 
 }  // namespace
@@ -150,32 +161,24 @@ void own_everything(const Context& context) {
 }
 
 std::vector<Demands> borrow_parameters(const Context& context, opt::Effects& effects) {
-  std::vector<Demands> demands(context.program.functions.size());
-  std::vector<mir::FunctionId> order;
-  for (const mir::FunctionId id : context.program.reached) {
-    const mir::Function& function = context.program.functions[id];
-    demands[id.index].resize(function.locals.size());
-    if (!holds_only_small_values(context, function)) order.push_back(id);
-  }
-  for (const mir::FunctionId id : order) demands[id.index] = own_demands(context, context.program.functions[id]);
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const mir::FunctionId id : order) changed |= DemandFinder(context, demands, id).sweep();
-  }
-  for (const mir::FunctionId id : order) {
-    mir::Function& function = context.program.functions[id];
-    const mir::Usages usage = mir::count_usage(function);
-    const std::vector<bool> is_cursor = find_cursors(context, effects, id, demands[id.index], usage);
-    for (const LocalId at : function.locals.ids()) {
-      mir::Local& local = function.locals[at];
-      const bool is_fixed_parameter = at.index < function.parameter_count && usage[at.index].is_fixed();
-      const bool is_borrowed =
-          is_cursor[at.index] || (is_fixed_parameter && demands[id.index][at.index] == Demand::kNone);
-      if (local.ownership == Ownership::kOwned && is_borrowed) local.ownership = Ownership::kBorrowed;
-      local.is_view = is_fixed_parameter && local.ownership != Ownership::kOwned && !local.is_reference &&
-                      context.layouts.of(local.type).is_large() && function.role != mir::Function::Role::kTask;
-    }
-  }
+  mir::Program& program = context.program;
+  std::vector<Demands> demands(program.functions.size());
+  for (const mir::FunctionId id : program.reached) demands[id.index].resize(program.functions[id].locals.size());
+  mir::FunctionId counted;
+  mir::Usages usage;
+  // Returns false if the function has nothing to borrow.
+  const auto turn_to = [&](mir::FunctionId id) {
+    if (counted == id) return true;
+    if (holds_only_small_values(context, program.functions[id])) return false;
+    usage = mir::count_usage(program.functions[counted = id]);
+    add_own_demands(context, program.functions[id], usage, demands[id.index]);
+    return true;
+  };
+  mir::settle(
+      program, [&](mir::FunctionId id) { return turn_to(id) && DemandFinder(context, demands, id).sweep(); },
+      [&](mir::FunctionId id) {
+        if (turn_to(id)) borrow_undemanded(context, effects, id, demands[id.index], usage);
+      });
   return demands;
 }
 

@@ -20,16 +20,13 @@ class StackPlacer {
       : context_(context), program_(context.program), escapes_(program_.functions.size()) {}
 
   void run() {
-    std::vector<mir::FunctionId> order;
-    for (const mir::FunctionId id : program_.reached) {
-      escapes_[id.index].resize(program_.functions[id].locals.size());
-      if (!holds_only_small_values(context_, program_.functions[id])) order.push_back(id);
-    }
-    for (bool changed = true; changed;) {
-      changed = false;
-      for (const mir::FunctionId id : order) changed |= find_escapes(id);
-    }
-    for (const mir::FunctionId id : order) place(program_.functions[id], escapes_[id.index]);
+    for (const mir::FunctionId id : program_.reached) escapes_[id.index].resize(program_.functions[id].locals.size());
+    const auto matters = [&](mir::FunctionId id) { return !holds_only_small_values(context_, program_.functions[id]); };
+    mir::settle(
+        program_, [&](mir::FunctionId id) { return matters(id) && find_escapes(id); },
+        [&](mir::FunctionId id) {
+          if (matters(id)) place(program_.functions[id], escapes_[id.index]);
+        });
   }
 
  private:

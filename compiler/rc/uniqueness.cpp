@@ -27,21 +27,20 @@ class Retains {
         if (statement.op == Op::kUnshare) tested_.insert(context.program.type_of(function, statement.places[0]));
       });
     }
-    for (bool changed = !tested_.empty(); changed;) {
-      changed = false;
-      for (const mir::FunctionId id : order) {
-        const mir::Function& function = context.program.functions[id];
-        Types& all = of_function_[id.index];
-        mir::for_each_statement(
-            function, [&](const mir::Statement& statement) { changed |= all.unite(of(function, statement)); });
-        // What is returned may have been borrowed.
-        changed |= all.unite(buffers_in(function.result));
-        if (function.role != mir::Function::Role::kSuspend) continue;
-        // Any other task may run meanwhile.
-        for (const mir::FunctionId other : order) changed |= all.unite(of_function_[other.index]);
-      }
-      for (const mir::FunctionId drop : context.program.drops) changed |= of_drops_.unite(of_function_[drop.index]);
+    if (tested_.empty()) return;
+    const auto is_suspension = [&](mir::FunctionId id) {
+      return context.program.functions[id].role == mir::Function::Role::kSuspend;
+    };
+    const auto settle = [&] {
+      mir::settle(context.program, [&](mir::FunctionId id) { return add_own(id); }, [](mir::FunctionId) {});
+    };
+    settle();
+    // Any other task may run meanwhile.
+    if (const auto suspension = std::ranges::find_if(order, is_suspension); suspension != order.end()) {
+      for (const mir::FunctionId other : order) of_function_[suspension->index].unite(of_function_[other.index]);
+      settle();
     }
+    for (const mir::FunctionId drop : context.program.drops) of_drops_.unite(of_function_[drop.index]);
   }
 
   // The types of the buffers that the statement may retain.
@@ -65,6 +64,16 @@ class Retains {
   bool by_drops(TypeId buffer) const { return of_drops_.contains(buffer); }
 
  private:
+  // Returns whether a caller may have missed the change.
+  bool add_own(mir::FunctionId id) {
+    const mir::Function& function = context_.program.functions[id];
+    Types& all = of_function_[id.index];
+    // What is returned may have been borrowed.
+    bool changed = all.unite(buffers_in(function.result));
+    mir::for_each_statement(function, [&](const mir::Statement& one) { changed |= all.unite(of(function, one)); });
+    return changed && context_.program.leads_to_cycle[id.index];
+  }
+
   // Those that copying a value of the type retains.
   Types buffers_in(TypeId type) {
     const mono::Layout& layout = context_.layouts.of(type);

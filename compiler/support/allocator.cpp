@@ -1,10 +1,12 @@
 // Replaces `new` and `delete`. mic makes millions of small vectors and strings on one thread, and with malloc a third
 // of its time went to them and to the page faults behind them. Sanitizers keep their own allocator.
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +14,8 @@
 #include <new>
 #include <span>
 #include <utility>
+
+#include "support/files.h"
 
 #ifndef __has_feature
 #define __has_feature(name) 0
@@ -25,6 +29,8 @@ constexpr size_t kPageSize = 4096;
 constexpr size_t kLargestPooled = kPageSize / 2;  // A page of a pool holds blocks of one size.
 constexpr size_t kPoolCount = kLargestPooled / kGrain + 1;
 constexpr size_t kHugePageSize = size_t{2} << 20U;
+constexpr uint32_t kHugePagesAhead = 2;
+constexpr size_t kSmallCompilation = size_t{6} << 20U;
 constexpr size_t kLargestRegion = size_t{4} << 30U;
 
 struct FreeBlock {
@@ -61,6 +67,28 @@ void reserve_region() {
   region_size = size - kHugePageSize;
 }
 
+// Clearing fresh memory is a tenth of a large compilation, and another core can do it a little ahead of need.
+std::atomic<uint32_t> huge_pages_wanted;
+
+void* clear_ahead(void* /*unused*/) {
+  for (uint32_t done = 0;;) {
+    huge_pages_wanted.wait(done);
+    const uint32_t wanted = huge_pages_wanted;
+    const uint32_t first = std::max(done, wanted - kHugePagesAhead);
+    madvise(region + first * kHugePageSize, (wanted - first) * kHugePageSize, MADV_POPULATE_WRITE);
+    done = wanted;
+  }
+}
+
+void note_growth() {
+  const auto wanted = static_cast<uint32_t>(used_size / kHugePageSize) + 1 + kHugePagesAhead;
+  if (used_size < kSmallCompilation || wanted == huge_pages_wanted || wanted * kHugePageSize > region_size) return;
+  if (huge_pages_wanted.exchange(wanted) != 0) return huge_pages_wanted.notify_one();
+  const InterruptDelay for_the_thread;  // It inherits the mask, and so never takes such a signal.
+  pthread_t thread;
+  pthread_create(&thread, nullptr, clear_ahead, nullptr);
+}
+
 void* mark_run(void* run, size_t pages) {
   use_of(run) = static_cast<uint32_t>(kPoolCount + pages);
   return run;
@@ -78,7 +106,9 @@ void* allocate_run(size_t pages) {
   }
   if (!has_asked_for_region) reserve_region();
   if (pages > (region_size - used_size) / kPageSize) return nullptr;
-  return mark_run(region + std::exchange(used_size, used_size + pages * kPageSize), pages);
+  char* const run = region + std::exchange(used_size, used_size + pages * kPageSize);
+  note_growth();
+  return mark_run(run, pages);
 }
 
 void* refill(size_t pool) {

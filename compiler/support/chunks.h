@@ -5,7 +5,9 @@
 #include <bit>
 #include <cstddef>
 #include <iterator>
-#include <vector>
+#include <memory>
+
+#include "support/small_vector.h"
 
 namespace mic {
 
@@ -29,17 +31,30 @@ class Chunks {
   };
 
   Chunks() = default;
-  Chunks(const Chunks& other) {
-    for (const Item& item : other) push_back(Item(item));
+  Chunks(const Chunks& other) : Chunks() {
+    for (const Item& item : other) emplace_back(item);
   }
-  Chunks(Chunks&&) noexcept = default;
-  Chunks& operator=(const Chunks& other) { return *this = Chunks(other); }
-  Chunks& operator=(Chunks&&) noexcept = default;
-  ~Chunks() = default;
+  Chunks(Chunks&& other) noexcept : chunks_(std::move(other.chunks_)), size_(std::exchange(other.size_, 0)) {}
+  Chunks& operator=(Chunks other) noexcept {
+    std::swap(chunks_, other.chunks_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Chunks() {
+    for (Item* chunk : chunks_) {
+      const size_t count = std::min(size_, chunk_size());
+      std::destroy_n(chunk, count);
+      std::allocator<Item>().deallocate(chunk, chunk_size());
+      size_ -= count;
+    }
+  }
 
-  Item& push_back(Item&& item) {
-    if (size_++ % chunk_size() == 0) chunks_.emplace_back().reserve(chunk_size());
-    return chunks_.back().emplace_back(std::move(item));
+  template <class... Parts>
+  Item& emplace_back(Parts&&... parts) {
+    if (size_ % chunk_size() == 0) add_chunk();
+    Item* const item = std::construct_at(&(*this)[size_], std::forward<Parts>(parts)...);
+    size_++;
+    return *item;
   }
   Item& operator[](size_t at) { return chunks_[at / chunk_size()][at % chunk_size()]; }
   const Item& operator[](size_t at) const { return chunks_[at / chunk_size()][at % chunk_size()]; }
@@ -53,7 +68,9 @@ class Chunks {
  private:
   static constexpr size_t chunk_size() { return std::bit_ceil(size_t{16384} / sizeof(Item)); }
 
-  std::vector<std::vector<Item>> chunks_;
+  [[gnu::noinline]] void add_chunk() { chunks_.push_back(std::allocator<Item>().allocate(chunk_size())); }
+
+  SmallVector<Item*> chunks_;
   size_t size_ = 0;
 };
 

@@ -48,9 +48,14 @@ bool replace(const std::string& path, std::string_view bytes, FileMode mode) {
 }
 
 bool already_holds(const std::string& path, std::string_view bytes, FileMode mode) {
-  std::string ignored;
   if (mode == FileMode::kExecutable && access(path.c_str(), X_OK) != 0) return false;
-  return read_file(path, ignored, bytes.size()) == bytes;
+  const File file(std::fopen(path.c_str(), "rb"));
+  std::array<char, 65536> chunk;
+  for (size_t count = chunk.size(); file && count > 0; bytes.remove_prefix(count)) {
+    count = std::fread(chunk.data(), 1, chunk.size(), file.get());
+    if (!bytes.starts_with({chunk.data(), count})) return false;
+  }
+  return file && bytes.empty();
 }
 
 }  // namespace
@@ -58,6 +63,8 @@ bool already_holds(const std::string& path, std::string_view bytes, FileMode mod
 std::optional<std::string> read_file(const std::string& path, std::string& error, size_t max_size) {
   const File file(std::fopen(path.c_str(), "rb"));
   std::string text;
+  std::error_code unknown;
+  if (const uintmax_t size = fs::file_size(path, unknown); !unknown && size <= max_size) text.reserve(size);
   std::array<char, 65536> chunk;
   while (file && !std::ferror(file.get())) {
     text.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
@@ -69,6 +76,14 @@ std::optional<std::string> read_file(const std::string& path, std::string& error
   }
   error = std::strerror(errno);
   return std::nullopt;
+}
+
+std::optional<std::string> read_start(const std::string& path, size_t size) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) return std::nullopt;
+  std::string start(size, '\0');
+  start.resize(std::fread(start.data(), 1, size, file.get()));
+  return start;
 }
 
 bool write_file(const std::string& path, std::string_view bytes, std::string& error, FileMode mode) {

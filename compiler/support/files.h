@@ -15,6 +15,8 @@ inline constexpr size_t kMaxSourceBytes = size_t{64} << 20U;
 inline constexpr size_t kAnySize = SIZE_MAX;
 
 std::optional<std::string> read_file(const std::string& path, std::string& error, size_t max_size = kMaxSourceBytes);
+// At most its first `size` bytes.
+std::optional<std::string> read_start(const std::string& path, size_t size);
 
 enum class FileMode : uint8_t { kText, kExecutable };
 

@@ -39,7 +39,7 @@ template <class Key, class Value, class Items = std::vector<Value>>
 class Store {
  public:
   Key add(Value&& value) {
-    items_.push_back(std::move(value));
+    items_.emplace_back(std::move(value));
     return Key{size() - 1};
   }
   Key add(const Value& value) { return add(Value(value)); }
