@@ -12,7 +12,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <new>
-#include <span>
 #include <utility>
 
 #include "support/files.h"
@@ -28,6 +27,7 @@ constexpr size_t kGrain = alignof(std::max_align_t);
 constexpr size_t kPageSize = 4096;
 constexpr size_t kLargestPooled = kPageSize / 2;  // A page of a pool holds blocks of one size.
 constexpr size_t kPoolCount = kLargestPooled / kGrain + 1;
+constexpr size_t kShortRun = 16;
 constexpr size_t kHugePageSize = size_t{2} << 20U;
 constexpr uint32_t kHugePagesAhead = 2;
 constexpr size_t kSmallCompilation = size_t{6} << 20U;
@@ -39,8 +39,8 @@ struct FreeBlock {
 
 // All zero, so they are ready before any constructor runs.
 std::array<FreeBlock*, kPoolCount> pools;
-// A larger block is a run of pages. List n holds the free runs of at least 2^n.
-std::array<FreeBlock*, 32> free_runs;
+// A larger block is a run of pages. A short run has a list for its length, and a long one for its power of two.
+std::array<FreeBlock*, kShortRun + 64> free_runs;
 // The number of a page's pool or, at the start of a run, kPoolCount more than the run's length.
 std::array<uint32_t, kLargestRegion / kPageSize> use_of_page;
 char* region;
@@ -84,7 +84,7 @@ void note_growth() {
   const auto wanted = static_cast<uint32_t>(used_size / kHugePageSize) + 1 + kHugePagesAhead;
   if (used_size < kSmallCompilation || wanted == huge_pages_wanted || wanted * kHugePageSize > region_size) return;
   if (huge_pages_wanted.exchange(wanted) != 0) return huge_pages_wanted.notify_one();
-  const InterruptDelay for_the_thread;  // It inherits the mask, and so never takes such a signal.
+  const mic::InterruptDelay for_the_thread;  // It inherits the mask, and so never takes such a signal.
   pthread_t thread;
   pthread_create(&thread, nullptr, clear_ahead, nullptr);
 }
@@ -94,13 +94,17 @@ void* mark_run(void* run, size_t pages) {
   return run;
 }
 
-void free_run(void* run) { push(free_runs[std::bit_width(pages_of(run)) - 1], run); }
+size_t list_for(size_t pages) { return pages < kShortRun ? pages : kShortRun + std::bit_width(pages / kShortRun) - 1; }
+
+void free_run(void* run) { push(free_runs[list_for(pages_of(run))], run); }
 
 // Null if the region is full. Runs are never joined: what a growing text leaves behind is cut up for smaller blocks.
 void* allocate_run(size_t pages) {
-  for (FreeBlock*& list : std::span(free_runs).subspan(std::min<size_t>(std::bit_width(pages) - 1, free_runs.size()))) {
-    if (list == nullptr || pages_of(list) < pages) continue;
-    char* const run = static_cast<char*>(pop(list));
+  for (size_t list = list_for(pages); list <= list_for(used_size / kPageSize); list++) {
+    FreeBlock** link = &free_runs[list];
+    while (*link != nullptr && pages_of(*link) < pages) link = &(*link)->next;
+    if (*link == nullptr) continue;
+    char* const run = static_cast<char*>(pop(*link));
     if (pages_of(run) > pages) free_run(mark_run(run + pages * kPageSize, pages_of(run) - pages));
     return mark_run(run, pages);
   }
