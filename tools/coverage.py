@@ -26,8 +26,10 @@ kept=$(mktemp -d '{programs}/XXXXXXXX')
 for word; do
   case $word in *.c) [ ! -f "$word" ] || cp -- "$word" "$kept" ;; esac
 done
-exec '{compiler}' --coverage -fprofile-update=atomic -dumpdir "$kept/" "$@"
+exec '{compiler}' "$@" -O0 --coverage -fprofile-update=atomic -dumpdir "$kept/" '-Wl,--wrap=_Exit,{saver}'
 """
+# A panic ends in _Exit, which would lose the counts.
+COUNT_SAVER = "void __gcov_dump(void), _exit(int); void __wrap__Exit(int status) { __gcov_dump(); _exit(status); }"
 # A function of the runtime is one line, or ends with a brace in column 0.
 FUNCTION = re.compile(r"^\w[^;{}=#]*?\b(mi_\w+)\([^;{}]*\)\s*\{(?:[^\n]*\}$|.*?^\})", re.MULTILINE | re.DOTALL)
 COMMENT_OR_TOKEN = re.compile(r"""/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S)""", re.DOTALL)
@@ -141,9 +143,13 @@ def compiler_coverage(build: Path, counts: Path) -> Coverage:
 def run_tests(build: Path, counts: Path, runner_arguments: list[str]) -> bool:
     for folder in ("bin", "programs", "reports"):
         (counts / folder).mkdir(parents=True, exist_ok=True)
+    saver = counts / "saver.o"
+    subprocess.run(["gcc", "-xc", "-", "-fPIC", "-c", "-o", saver], input=COUNT_SAVER, text=True, check=True)
     for name in ("cc", "gcc", "g++"):
         script = counts / "bin" / name
-        script.write_text(COUNTING_COMPILER.format(programs=counts / "programs", compiler=shutil.which(name)))
+        script.write_text(
+            COUNTING_COMPILER.format(programs=counts / "programs", compiler=shutil.which(name), saver=saver)
+        )
         script.chmod(0o755)
     variables = {
         **os.environ,
