@@ -146,7 +146,8 @@ static bool mi_string_has_at(mi_String text, size_t offset, mi_String part) {
 
 /* One routine for every kind of item, in the machine's own words. `capacity` is small enough to double. */
 /* needs <string.h> */
-static MI_NOINLINE void *mi_buffer_move(void *items, size_t length, size_t capacity, size_t item_size, const char *type) {
+static MI_NOINLINE void *mi_buffer_move(void *items, size_t length, size_t capacity, size_t item_size,
+                                        const char *type) {
     const bool is_unique = items != NULL && mi_buffer_of(items)->count == 1;
     const size_t before = is_unique ? (size_t)mi_buffer_of(items)->capacity : length;
     mi_Buffer *buffer;

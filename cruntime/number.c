@@ -14,7 +14,8 @@ static inline int64_t mi_compare_mixed_64(uint64_t a, int64_t b) {
 }
 
 /* Divides the true values of a signed and an unsigned integer, given as bits. */
-static inline uint64_t mi_divide_mixed_64(uint64_t a, uint64_t b, bool is_a_signed, bool gives_remainder, mi_Line line) {
+static inline uint64_t mi_divide_mixed_64(uint64_t a, uint64_t b, bool is_a_signed, bool gives_remainder,
+                                          mi_Line line) {
     const bool is_negative = (is_a_signed ? a : b) >> 63 != 0;
     if (b == 0) mi_panic_division(line);
     if (!is_negative) return gives_remainder ? a % b : a / b;

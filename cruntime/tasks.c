@@ -1,7 +1,8 @@
 /* The executor. One thread runs the tasks that are ready, in the order they became so. A task is a frame and a step
    function, which runs until the task ends or has put itself in some queue. */
 
-/* The next step starts here: a step function is one `switch` on `resume_at`. Compilers take `if (0)` for no fall-through. */
+/* The next step starts here: a step function is one `switch` on `resume_at`. Compilers take `if (0)` for no
+ * fall-through. */
 #define MI_RESUME_HERE(frame, point) frame->resume_at = point; if (0) case point: (void)0
 
 typedef struct mi_TaskKind {
@@ -168,7 +169,8 @@ static MI_NORETURN MI_COLD MI_NOINLINE void mi_panic_deadlock(void) {
         at = mi_append_text(mi_append_text(at, end, " at "), end, mi_file_of(&line));
         at = mi_append_number(mi_append_text(at, end, ":"), end, line);
     }
-    if (unnamed != 0) at = mi_append_text(mi_append_number(mi_append_text(at, end, " and "), end, unnamed), end, " more");
+    if (unnamed != 0)
+        at = mi_append_text(mi_append_number(mi_append_text(at, end, " and "), end, unnamed), end, " more");
     *at = '\0';
     mi_panic_terminated(text, first_line);
 }
@@ -255,7 +257,8 @@ static int64_t mi_task_clock(int64_t idle_until) {
 /* when library */
 static int64_t mi_task_clock(int64_t idle_until) {
     if (idle_until > mi_tasks.polled_at) {
-        mi_panic_literal("a call from C cannot wait for a sleep, since time passes only between polls", mi_tasks.current->line);
+        mi_panic_literal("a call from C cannot wait for a sleep, since time passes only between polls",
+                         mi_tasks.current->line);
     }
     return mi_tasks.polled_at;
 }
