@@ -56,9 +56,9 @@ class Importer {
       : c_(library), options_(options), include_(fmt::format("#include \"{}\"\n", options.file)) {}
 
   std::string run(std::string& errors) {
-    const Cursor unit = c_.parse(include_, options_.c.flags, errors);
+    const clang::Unit unit = c_.parse(include_, options_.c.flags, errors);
     if (!errors.empty()) return {};
-    const std::vector<Cursor> own = own_declarations(unit);
+    const std::vector<Cursor> own = own_declarations(unit.root);
     for (const Cursor one : own) {
       if (one.kind == CursorKind::kFunction) taken_.insert(name_of(one));
     }
@@ -180,11 +180,13 @@ class Importer {
     }
     std::string ignored;
     size_t size = 0;
-    for (const Cursor one : c_.children(c_.parse(probes, options_.c.flags, ignored))) {
+    const clang::Unit unit = c_.parse(probes, options_.c.flags, ignored);
+    for (const Cursor one : c_.children(unit.root)) {
       if (one.kind != CursorKind::kVariable || c_.isInvalidDeclaration(one) != 0) continue;
       if (name_of(one).starts_with(kSizeProbe)) size = c_.Type_getSizeOf(c_.getCursorType(one));
-      if (void* value = name_of(one).starts_with(kProbe) ? c_.Cursor_Evaluate(one) : nullptr)
-        add_macro(name_of(one).substr(kProbe.size()), c_.getCursorType(one), size, value);
+      if (!name_of(one).starts_with(kProbe)) continue;
+      const clang::Unit::Owner value(c_.Cursor_Evaluate(one), c_.EvalResult_dispose);
+      if (value) add_macro(name_of(one).substr(kProbe.size()), c_.getCursorType(one), size, value.get());
     }
   }
 

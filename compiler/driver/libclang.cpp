@@ -62,20 +62,21 @@ std::vector<Cursor> Library::children(Cursor parent) const {
   return found;
 }
 
-// The unit is never freed: mic exits once it has printed the module.
-Cursor Library::parse(const std::string& source, const std::vector<std::string>& flags, std::string& errors) const {
+Unit Library::parse(const std::string& source, const std::vector<std::string>& flags, std::string& errors) const {
   std::vector<const char*> words{"-ferror-limit=0"};
   for (const std::string& flag : flags) words.push_back(flag.c_str());
   UnsavedFile file{"mic-import.c", source.data(), source.size()};
-  void* unit = parseTranslationUnit(createIndex(0, 0), file.name, words.data(), static_cast<int>(words.size()), &file,
-                                    1, kRecordMacros | kSkipBodies | kKeepGoing);
+  Unit::Owner index(createIndex(0, 0), disposeIndex);
+  void* unit = parseTranslationUnit(index.get(), file.name, words.data(), static_cast<int>(words.size()), &file, 1,
+                                    kRecordMacros | kSkipBodies | kKeepGoing);
   if (unit == nullptr) errors += "libclang refused the flags\n";
   for (unsigned at = 0; unit != nullptr && at < getNumDiagnostics(unit); at++) {
     void* diagnostic = getDiagnostic(unit, at);
     if (getDiagnosticSeverity(diagnostic) >= kErrorSeverity)
       errors += text(formatDiagnostic(diagnostic, kShowLocation)) + '\n';
   }
-  return unit != nullptr ? getTranslationUnitCursor(unit) : Cursor{};
+  return {
+      std::move(index), {unit, disposeTranslationUnit}, unit != nullptr ? getTranslationUnitCursor(unit) : Cursor{}};
 }
 
 }  // namespace mic::driver::clang

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -80,8 +81,17 @@ using Visitor = int (*)(Cursor child, Cursor parent, void* user);
   X(Cursor_isMacroFunctionLike, unsigned, Cursor) X(getEnumConstantDeclUnsignedValue, unsigned long long, Cursor) \
   X(isInvalidDeclaration, unsigned, Cursor) X(Cursor_Evaluate, void*, Cursor) X(EvalResult_getKind, ValueKind, void*) \
   X(EvalResult_getAsLongLong, long long, void*) X(EvalResult_getAsDouble, double, void*) \
-  X(EvalResult_getAsStr, const char*, void*)
+  X(EvalResult_getAsStr, const char*, void*) X(EvalResult_dispose, void, void*) \
+  X(disposeTranslationUnit, void, void*) X(disposeIndex, void, void*)
 // clang-format on
+
+// A parsed file, whose cursors last as long as it does.
+struct Unit {
+  using Owner = std::unique_ptr<void, void (*)(void*)>;
+  Owner index;
+  Owner parsed;
+  Cursor root;
+};
 
 struct Library {
 #define MIC_POINTER(name, result, ...) result (*name)(__VA_ARGS__) = nullptr;
@@ -94,7 +104,7 @@ struct Library {
   std::string text(Text given) const;
   std::vector<Cursor> children(Cursor parent) const;
   // Of a C file with this text. Adds its errors to `errors`; has no children if it could not be read at all.
-  Cursor parse(const std::string& source, const std::vector<std::string>& flags, std::string& errors) const;
+  Unit parse(const std::string& source, const std::vector<std::string>& flags, std::string& errors) const;
 };
 
 }  // namespace mic::driver::clang

@@ -165,9 +165,12 @@ void Parser::add_platform_options(CLI::App& command) {
   Platform& platform = options_.pipeline.platform;
   command.add_flag("--freestanding", platform.is_freestanding, "Use no C library, only the host's hooks");
   command.add_flag("--arena", platform.has_arena, "With --freestanding: allocate from memory that the host hands over");
-  command.add_flag("--no-heap{false}", platform.has_heap, "Refuse any allocation");
-  command.add_flag("--no-recursion{false}", platform.allows_recursion, "Refuse recursion that did not become a loop");
-  command.add_flag("--no-panic-text{false}", platform.has_panic_text, "Leave out panic messages and file names");
+  const auto add_denial = [&command](const char* flag, bool& is_allowed, const char* help) {
+    command.add_flag_callback(flag, [&is_allowed] { is_allowed = false; }, help);
+  };
+  add_denial("--no-heap", platform.has_heap, "Refuse any allocation");
+  add_denial("--no-recursion", platform.allows_recursion, "Refuse recursion that did not become a loop");
+  add_denial("--no-panic-text", platform.has_panic_text, "Leave out panic messages and file names");
   command.add_option("--int", platform.int_bits, "The bits of 'int'")->check(CLI::IsMember({32, 64}));
 }
 
