@@ -77,6 +77,38 @@ println(f"{Book('a bb'.split(' ')).longest()}")
     assert body and "for (" in body[0] and not re.search("inc_ref|dec_ref|share", body[0])
 
 
+def test_each_kind_of_allocation_is_explained(space: Workspace) -> None:
+    space.write(
+        "main.mi",
+        """enum Chain: End, Link(int, Chain)
+class Node
+    next Node?
+var (chain, text, last) = (Chain.End, "", Node())
+var steps [fn() int] = []
+for i in 0..3
+    chain = Chain.Link(i, chain)
+    text += "x"
+    println(text + text.to_upper())
+    steps.push(fn() int: i)
+    last = Node(last)
+    last.next = last
+println(f"{chain} {steps.length()}")
+""",
+    )
+    report = space.mic("build", "main.mi", "--explain-costs").require(0).stdout
+    reasons = {7: "a new Chain", 8: "the String grows", 9: "'+' makes", 10: "a closure", 11: "a Node that is stored"}
+    for line, reason in reasons.items():
+        assert f"main.mi:{line}: allocation: {reason}" in report, report
+    assert "main.mi:12: collector: this store into a Node can close a cycle" in report, report
+
+
+def test_a_leak_is_named_by_its_type(space: Workspace) -> None:
+    """No Miri program leaks, so this one has a count too many put into its C."""
+    space.write("a.mi", "runtime fn keep(items [u8])\n\nvar bytes [u8] = []\nbytes.push(1)\nkeep(bytes)\n")
+    space.write("keep.c", "void keep(const void *items) { ++*(unsigned *)((const char *)items - 16); }\n")
+    assert space.mic("run", "a.mi", "keep.c", "--leak-check").require(99).stderr.startswith("leak: 1 of ")
+
+
 def test_costs_are_explained_by_line(space: Workspace) -> None:
     space.write(
         "main.mi",

@@ -122,6 +122,16 @@ def test_arena(space: Workspace) -> None:
     assert space.run("./churn", str(high_water - 1)).require(1).stderr == "churn.mi:15: out of memory"
 
 
+def test_the_lean_runtime_under_the_sanitizers(space: Workspace) -> None:
+    """The boards run it too, but nothing there sees a stray write."""
+    for name, options in (("printing", BARE), ("values", BARE), ("maps", ["--int=32"]), ("text", ["--int=32"])):
+        program = SOURCES / f"{name}.mi"
+        hosted = space.mic("run", program, "--int=32")
+        space.mic("build", program, SOURCES / "host.c", "--freestanding", "--sanitize", *options).require(0)
+        lean = space.run(f"./{name}").require(hosted.status)
+        require_equal(lean.stdout, hosted.stdout + hosted.stderr, name)
+
+
 def test_sizes(space: Workspace) -> None:
     miri, c = measure_twins(space.mic_path, "hello", space.folder)
     assert miri.flash <= c.flash + 24

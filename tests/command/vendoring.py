@@ -34,6 +34,39 @@ def test_every_kind_of_signature(space: Workspace) -> None:
     assert not any(word in header for word in ("hidden", "helper", "SECRET", "main", "mi_"))
 
 
+def test_a_list_that_is_only_read_is_not_copied(space: Workspace) -> None:
+    space.write(
+        "sums.mi",
+        "private fn nth(items [i32], at int) i32: items[at]\n"
+        "private var kept [i32] = []\n"
+        "private fn store(items [i32]): kept = items\n"
+        "fn ends(items [i32]) i32\n    let same = items\n    nth(same, 0) + nth(items, items.length() - 1)\n"
+        "fn keep(items [i32]): store(items)\n"
+        "fn first_kept() i32: kept[0]\n"
+        "fn names(pair [[String; 2]]) [String; 2]: pair[0]\n",
+    )
+    space.write(
+        "main.c",
+        """#include "sums.h"
+#include <stdio.h>
+#include <stdlib.h>
+static int blocks;
+void *sums_host_alloc(size_t size) { return blocks++, malloc(size); }
+int main(void) {
+    int32_t items[] = {3, 4, 5};
+    const int ends = sums_ends(items, 3);
+    printf("%d %d ", ends, blocks);
+    sums_keep(items, 3);
+    items[0] = 0;
+    printf("%d %d", sums_first_kept(), blocks);
+    sums_module_free();
+}
+""",
+    )
+    space.mic("--library", "sums.mi", "--verify").require(0)
+    assert output_of(space, *C99, *SANITIZERS, "sums.c", "main.c") == "8 0 3 1"
+
+
 def test_the_header_does_not_depend_on_inference(space: Workspace) -> None:
     emit(space, "kit")
     header = (space.folder / "kit.h").read_text()
