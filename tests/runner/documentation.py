@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from .golden import PROGRAM_MARK
 from .workspace import ROOT, Failure, Test, Workspace, error_codes, require_equal
 
 CODE = r"[EW]\d{4}"
@@ -23,6 +24,7 @@ class Example:
     code: str | None  # The diagnostic that it must give.
     modules: dict[str, str] = field(default_factory=dict)
     output: str | None = None
+    emitted: str = ""  # A part of its C.
 
 
 def examples_in(page: Path) -> list[Example]:
@@ -39,6 +41,8 @@ def examples_in(page: Path) -> list[Example]:
         body = textwrap.dedent(found["body"])
         if language == "output" and last:
             last.output = body
+        if (language, kind) == ("c", "emitted"):
+            examples[-1].emitted = body
         last = None
         if language != "miri" or kind == "fragment":
             continue
@@ -59,10 +63,18 @@ def require_code(space: Workspace, code: str, flags: list[str]) -> None:
         raise Failure(f"expected {code} and no other error\n{space.mic('check', 'main.mi')}")
 
 
+def require_emitted(space: Workspace, part: str, flags: list[str]) -> None:
+    text = space.mic("--emit-c", "main.mi", "-o", "-", *flags).require(0).stdout
+    if part not in text:
+        raise Failure(f"the C that the page shows is not part of:\n{text.partition(PROGRAM_MARK)[2]}")
+
+
 def run_example(example: Example, space: Workspace) -> None:
     for name, source in {**example.modules, "main.mi": example.source}.items():
         space.write(name, source)
     flags = " ".join(re.findall(r"^// test-flags: (.*)", example.source, re.MULTILINE)).split()
+    if example.emitted:
+        require_emitted(space, example.emitted, flags)
     if example.code:
         require_code(space, example.code, flags)
     elif example.kind == "error":
