@@ -146,6 +146,7 @@ void Lowerer::fill_defaults(const check::Callee& callee, size_t first, mir::Stat
   for (const auto& [original, copy] : function.default_captures) bind_parameter(original, build_.read({root_of(copy)}));
   const std::span<const check::GenericId> generics = std::span(function.generics).last(callee.type_arguments.size());
   for (size_t at = 0; at < arguments.size(); at++) {
+    if (!arguments[at] && function.has_errors) arguments[at] = nothing();
     if (!arguments[at]) arguments[at] = lower_default(written[at].default_value, generics, callee.type_arguments);
     const TypeId type =
         checked_.types.substitute(checked_.variables[function.parameters[at]].type, {generics, callee.type_arguments});
@@ -166,7 +167,6 @@ Operand Lowerer::lower_default(ast::ExprId expr, std::span<const check::GenericI
     bodies_.diagnostics_.report(tree_[expr].span, kEndlessDefault);
     return nothing();
   }
-  if (!checked_.type_of[expr]) return nothing();  // It has an error.
   open_defaults_.push_back(expr);
   const check::Substitution outer = std::exchange(substitution_, {generics, arguments});
   const Operand value = lower_expr(expr);
