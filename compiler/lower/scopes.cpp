@@ -41,7 +41,7 @@ void Lowerer::end_scopes(size_t keep) {
 void Lowerer::keep_held() {
   for (const mir::Operands& scope : scopes_) {
     for (const Operand root : scope) {
-      if (root.local()) build_.add({.op = Op::kEndScope, .places = {{root}}});
+      if (root.local()) build_.add({.op = Op::kEndScope, .places = {{root}}, .index = 1});
     }
   }
 }

@@ -150,7 +150,7 @@ enum class Op : uint8_t {
   kCall,         // `index` is the FunctionId
   kCallRuntime,  // `index` is the NameId of a C function
   kPanic,        // operands[0] is the message
-  kEndScope,     // places[0], a bare root, lets go of its value here and no earlier
+  kEndScope,     // places[0], a bare root, lets go here and no earlier; if `index` is 1, not before a panic
   kSetReady,     // Whether the global at places[0] holds a value: `index`
   kCheckReady,   // Panics unless it does
   kComment,      // `index` is the NameId of its text

@@ -40,12 +40,12 @@ class Counter {
       if (block.end.operand) {
         for (const mir::BlockId target : block.end.targets) held[target.index] = live;
       }
-      // A panic releases nothing.
-      releases_ = block.end.kind != mir::Terminator::Kind::kUnreachable;
+      ends_in_panic_ = block.end.kind == mir::Terminator::Kind::kUnreachable;
       for (Statement& statement : std::views::reverse(block.statements)) {
         const LocalSet live_after = live;
         liveness.step_back(statement, live);
-        count(std::move(statement), live_after);
+        const bool is_held_to_the_end = statement.op == Op::kEndScope && statement.index == 1;
+        if (!ends_in_panic_ || !is_held_to_the_end) count(std::move(statement), live_after);
       }
       for (const LocalId local : held[id.index]) {
         if (!live.contains(local)) add(Op::kDecRef, local, block.end.span);
@@ -105,7 +105,10 @@ class Counter {
   }
 
   void add(Op op, LocalId local, Span span) {
-    if (op == Op::kIncRef || releases_) reversed_.push_back({.op = op, .operands = {local}, .span = span});
+    // Before a panic, only a release that the user's `drop` can see is worth making.
+    const bool is_seen = function_.is_users && layouts_.runs_drop(function_.locals[local].type);
+    if (op == Op::kIncRef || !ends_in_panic_ || is_seen)
+      reversed_.push_back({.op = op, .operands = {local}, .span = span});
   }
 
   // How often the statement uses each owned local, directly or through what was borrowed from it.
@@ -166,7 +169,7 @@ class Counter {
   mono::Layouts& layouts_;
   mir::Function& function_;
   std::vector<Statement> reversed_;
-  bool releases_ = true;
+  bool ends_in_panic_ = false;
 };
 
 }  // namespace
