@@ -64,7 +64,9 @@ class Merger {
 
  private:
   static Variable* survivor(Variable* variable) {
-    return variable != nullptr && variable->stand_in != nullptr ? storage_of(variable->stand_in) : variable;
+    const Expr* value = variable != nullptr ? variable->stand_in : nullptr;
+    if (value == nullptr) return variable;
+    return value->kind == Kind::kAddress ? holder_of(value->operands[0]) : storage_of(value);
   }
 
   static void replace(Expr* expr) {
@@ -111,15 +113,23 @@ class Merger {
     return true;
   }
 
-  // `t = a.b`, where `a` never changes. After its release, `a.b` would look like a fault.
+  // `t = a.b` or `t = &a->b`, where `a` never changes. After its release, `a.b` would look like a fault.
   static bool forward_member(const Variable& copy, const Expr* value) {
-    Variable* whole = value->kind == Kind::kMember ? storage_of(value) : nullptr;
+    Variable* whole = value->kind == Kind::kMember    ? storage_of(value)
+                      : value->kind == Kind::kAddress ? holder_of(value->operands[0])
+                                                      : nullptr;
     if (whole == nullptr || !copy.is_temporary || !can_go(&copy) || !is_fixed(*whole) ||
-        whole->first_release < copy.last_use || !is_member_path(value))
+        whole->first_release < copy.last_use || (value->kind == Kind::kMember && !is_member_path(value)))
       return false;
     whole->reads += copy.reads - 1;
     whole->last_use = std::max(whole->last_use, copy.last_use);
     return true;
+  }
+
+  // The `a` of `a->b.c`; else null.
+  static Variable* holder_of(const Expr* field) {
+    if (field->kind == Kind::kMember) return holder_of(field->operands[0]);
+    return field->kind == Kind::kDeref ? field->operands[0]->variable : nullptr;
   }
 
   static bool is_member_path(const Expr* expr) {
@@ -175,7 +185,8 @@ class Rereader {
 
 bool is_field_path(const Expr* expr) {
   if (expr->effects > kReads) return false;
-  if (expr->kind == Kind::kMember || expr->kind == Kind::kDeref) return is_field_path(expr->operands[0]);
+  if (expr->kind == Kind::kMember || expr->kind == Kind::kDeref || expr->kind == Kind::kAddress)
+    return is_field_path(expr->operands[0]);
   return expr->kind == Kind::kVariable;
 }
 

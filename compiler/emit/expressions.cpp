@@ -20,6 +20,7 @@ c::Expr* FunctionWriter::operand(mir::Operand value) {
   }
   const mir::Local& local = function_.locals[value.local()];
   c::Expr* name = tree_.use(variable(value.local()));
+  if (is_struct_variable(local)) return tree_.address(name, true);
   return local.is_reference || local.is_view ? tree_.deref(name) : name;
 }
 
@@ -57,6 +58,17 @@ c::Expr* FunctionWriter::place(const mir::Place& where) {
   for (size_t at = 0; at < where.steps.size(); at++)
     part = step(part, program_.type_before(function_, where, at), where.steps[at]);
   return part;
+}
+
+c::Expr* FunctionWriter::target(const mir::Place& where) {
+  c::Expr* const whole = place(where);
+  bool is_loaded_from = false;
+  for (c::Expr* part = whole; !part->operands.empty() && part->kind != Kind::kCall; part = part->operands[0]) {
+    // Such an item must not be loaded beside the check, which C might make second.
+    if (part->kind == Kind::kIndex && is_loaded_from) part->effects |= c::kReachesOutside;
+    is_loaded_from |= (part->effects & c::kReads) != 0;
+  }
+  return whole;
 }
 
 c::Expr* FunctionWriter::step(c::Expr* base, TypeId type, const mir::Step& step) {
@@ -164,7 +176,8 @@ c::Expr* FunctionWriter::integer_arithmetic(const mir::Statement& statement, Typ
       !is_shift && statement.operands[1].local() && !variable(statement.operands[1].local())->is_temporary;
   c::Expr* result = tree_.binary(std::string(ast::spelling(op)),
                                  needs_width && !has_width ? tree_.widen(unit_.c_type(type), left) : left, right);
-  return bits < 32 && !statement.cannot_overflow ? tree_.cast(unit_.c_type(type), result) : result;
+  const bool stays_within = statement.cannot_overflow || (op >= BinaryOp::kBitAnd && op <= BinaryOp::kBitXor);
+  return bits < 32 && !stays_within ? tree_.cast(unit_.c_type(type), result) : result;
 }
 
 c::Expr* FunctionWriter::conversion(mir::Operand value, TypeId target) {

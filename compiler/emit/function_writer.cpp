@@ -34,7 +34,9 @@ const mir::Statement* item_write_after(const mir::Statement& unshare, std::span<
   mir::Place item = unshare.places[0];
   for (mir::Step& step : item.steps) step.is_checked = false;
   const mir::Steps& steps = next->places[0].steps;
-  return !steps.empty() && steps.back().is_checked && item.then(steps.back()) == next->places[0] ? &*next : nullptr;
+  return !steps.empty() && steps.back().kind == mir::Step::Kind::kIndex && item.then(steps.back()) == next->places[0]
+             ? &*next
+             : nullptr;
 }
 
 }  // namespace
@@ -88,6 +90,7 @@ c::Variable* FunctionWriter::variable(mir::LocalId id) {
 }
 
 std::string FunctionWriter::declarator(const mir::Local& local) {
+  if (is_struct_variable(local)) return unit_.stack_room(local.type, 0) + ' ';
   const std::string type = unit_.declarator(local.type);
   return local.is_view ? "const " + type + '*' : local.is_reference ? type + '*' : type;
 }
@@ -154,8 +157,13 @@ size_t FunctionWriter::add_counted(const mir::Statement& statement) {
     add_item_store(statement, *write);
     return retains + 1;
   }
+  if (waits_for_init(statement)) return 0;
   add_retains_apart_from(&statement);
-  add_statement(statement);
+  if (const auto made = awaiting_init_.extract(&statement)) {
+    add_creation(*made.mapped(), statement);
+  } else {
+    add_statement(statement);
+  }
   return 0;
 }
 

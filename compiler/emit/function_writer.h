@@ -26,6 +26,13 @@ class FunctionWriter {
     c::Stmt* statement;
   };
 
+  // For a function that passes its parameters on to a call's callee.
+  struct Forwarding {
+    std::vector<std::string> parameters;
+    std::vector<std::string> arguments;
+    std::string releases;  // Of those that are given up.
+  };
+
   // function_writer.cpp
   c::Variable* variable(mir::LocalId id);
   std::string declarator(const mir::Local& local);
@@ -51,11 +58,10 @@ class FunctionWriter {
   void add_buffer_operation(const mir::Statement& statement);
   void add_long_aggregate(const mir::Statement& statement);
   void add_release(mir::LocalId id);
-  c::Expr* stack_construction(const mir::Statement& statement);
   void add_ready_check(const mir::Statement& statement);
   c::Expr* value_of(const mir::Statement& statement);
   c::Expr* construction(const mir::Statement& statement);
-  c::Expr* call(const mir::Statement& statement);
+  c::Expr* call(const mir::Statement& statement, bool may_give_up = true);
   c::Expr* host_call(const mir::Statement& statement);
   c::Expr* runtime_call(const mir::Statement& statement);
   c::Expr* concatenation(const mir::Statement& statement);
@@ -73,7 +79,16 @@ class FunctionWriter {
   c::Expr* give_up(mir::LocalId id);
   static c::Expr* moved(c::Expr* value);
   c::Expr* giving_up_temporaries(const mir::Statement& statement, c::Expr* call);
+  Forwarding forward(const mir::Statement& statement, NameScope& names);
   std::string owning_variant(const mir::Statement& statement, const std::string& original, const std::string& name);
+
+  // objects.cpp
+  bool is_struct_variable(const mir::Local& local);
+  c::Expr* stack_construction(const mir::Statement& statement);
+  // Whether the statement makes an object that nothing uses before its `init`, whose call will then make it too.
+  bool waits_for_init(const mir::Statement& made);
+  void add_creation(const mir::Statement& made, const mir::Statement& init);
+  std::string creator(const mir::Statement& made, const mir::Statement& init, const std::string& name);
 
   // temporaries.cpp
   std::string suggested_name(const mir::Statement& statement);
@@ -94,6 +109,8 @@ class FunctionWriter {
   c::Expr* spelled_out(mir::Operand value);
   c::Expr* operand_address(mir::Operand value);
   c::Expr* place(const mir::Place& where);
+  // The same, for a write whose value may be what checks its indexes.
+  c::Expr* target(const mir::Place& where);
   c::Expr* step(c::Expr* base, TypeId type, const mir::Step& step);
   c::Expr* length(const mir::Place& where);
   c::Expr* tag(c::Expr* value, TypeId type);
@@ -123,7 +140,8 @@ class FunctionWriter {
   c::Block* block_ = nullptr;
   std::vector<Loop> loops_;
   mir::Usages usage_;
-  std::span<const mir::Statement> following_;  // The rest of the block.
+  std::span<const mir::Statement> following_;                             // The rest of the block.
+  std::map<const mir::Statement*, const mir::Statement*> awaiting_init_;  // What each call has yet to make.
   std::vector<mir::LocalId> pending_retains_;
   std::vector<mir::LocalId> given_up_;  // Their releases, which follow, have been made.
 };

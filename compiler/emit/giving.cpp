@@ -39,8 +39,12 @@ c::Expr* FunctionWriter::giving_up_temporaries(const mir::Statement& statement, 
       continue;
     const bool is_given = value.local() && variable(value.local())->is_temporary && usage_[value.index].uses == 2 &&
                           dies_in(statement, value);
-    if (is_given) positions += fmt::format("_{}", at + 1);
-    if (is_given) call->operands[at] = give_up(value.local());
+    if (is_given) {
+      positions += fmt::format("_{}", at + 1);
+      call->operands[at] = give_up(value.local());
+      // Even a large value is now passed itself.
+      variable(value.local())->is_pinned = false;
+    }
     borrowed_before += is_given || positions.empty() ? 1 : 0;
   }
   if (positions.empty()) return call;
@@ -51,13 +55,10 @@ c::Expr* FunctionWriter::giving_up_temporaries(const mir::Statement& statement, 
   return call;
 }
 
-std::string FunctionWriter::owning_variant(const mir::Statement& statement, const std::string& original,
-                                           const std::string& name) {
+FunctionWriter::Forwarding FunctionWriter::forward(const mir::Statement& statement, NameScope& names) {
   const mir::Function* callee = statement.callee() ? &program_.functions[statement.callee()] : nullptr;
-  NameScope names(&unit_.names);
-  std::vector<std::string> parameters;
-  std::vector<std::string> arguments;
-  std::string releases;
+  Forwarding forwarding;
+  auto& [parameters, arguments, releases] = forwarding;
   for (size_t at = 0; at < statement.operands.size(); at++) {
     const mir::Operand value = statement.operands[at];
     const mir::Local parameter = callee != nullptr ? callee->locals.values()[at] : mir::Local{.type = type_of(value)};
@@ -72,7 +73,14 @@ std::string FunctionWriter::owning_variant(const mir::Statement& statement, cons
     arguments.push_back(names.claim("line"));
     parameters.push_back("mi_Line " + arguments.back());
   }
-  const TypeId result = callee != nullptr ? callee->result : type_of(statement.result);
+  return forwarding;
+}
+
+std::string FunctionWriter::owning_variant(const mir::Statement& statement, const std::string& original,
+                                           const std::string& name) {
+  NameScope names(&unit_.names);
+  const auto [parameters, arguments, releases] = forward(statement, names);
+  const TypeId result = statement.callee() ? program_.functions[statement.callee()].result : type_of(statement.result);
   const std::string kept = names.claim("result");
   const bool is_void = result == check::kVoidType;
   return fmt::format("static inline {}{}({}) {{\n    {}{}({});\n{}{}}}\n\n", unit_.result_declarator(result), name,

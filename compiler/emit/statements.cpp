@@ -29,11 +29,11 @@ void FunctionWriter::add_statement(const mir::Statement& statement) {
     case Op::kWrite:
     case Op::kPut: {
       const TypeId type = type_of(statement.places[0]);
-      c::Expr* target = place(statement.places[0]);
+      c::Expr* written = target(statement.places[0]);
       c::Expr* value = given(statement.operands[0]);
       if (statement.op == Op::kWrite && layout(type).is_managed)
-        return add_call(unit_.assigner(type), {tree_.address(target, true), value});
-      return block_->push_back(tree_.assign(target, value));
+        return add_call(unit_.assigner(type), {tree_.address(written, true), value});
+      return block_->push_back(tree_.assign(written, value));
     }
     case Op::kDecRef: return add_release(statement.operands[0].local());
     case Op::kFreeCell:
@@ -69,6 +69,7 @@ void FunctionWriter::add_result(const mir::Statement& statement, c::Expr* value)
   c::Variable* result = variable(statement.result);
   if (value->variable == result) return;
   if (result->name.empty()) result->name = suggested_name(statement);
+  if (is_struct_variable(function_.locals[statement.result])) return add({.expr = value});
   block_->push_back(tree_.assign(tree_.use(result), value));
 }
 
@@ -83,21 +84,11 @@ void FunctionWriter::add_release(mir::LocalId id) {
 
 void FunctionWriter::add_item_store(const mir::Statement& unshare, const mir::Statement& write) {
   const mir::Place& buffer = unshare.places[0];
-  add_call(unit_.item_storer(type_of(buffer)),
-           {tree_.address(place(buffer), true), operand(write.places[0].steps.back().position),
-            given(write.operands[0]), line()});
-}
-
-c::Expr* FunctionWriter::stack_construction(const mir::Statement& statement) {
-  const mir::Local& local = function_.locals[statement.result];
-  const std::string name = local.name ? fmt::format("{}_room", local.name) : "room";
-  c::Variable* room = tree_.variable(
-      {.type = unit_.stack_room(local.on_stack, statement.operands.size()) + ' ', .name = name, .is_temporary = true});
-  variable(statement.result)->lender = room;
-  std::vector<c::Expr*> parts = given_operands(statement);
-  parts.insert(parts.begin(), tree_.address(tree_.use(room), true));
-  c::Expr* made = tree_.call(unit_.stack_maker(local.on_stack, statement.operands.size()), std::move(parts));
-  return local.on_stack == local.type ? made : tree_.cast(unit_.c_type(local.type), made);
+  const mir::Step& item = write.places[0].steps.back();
+  std::vector<c::Expr*> arguments{tree_.address(target(buffer), true), operand(item.position),
+                                  given(write.operands[0])};
+  if (item.is_checked) arguments.push_back(line());
+  add_call(unit_.item_storer(type_of(buffer), item.is_checked), std::move(arguments));
 }
 
 void FunctionWriter::add_await(const mir::Statement& statement) {
@@ -224,7 +215,7 @@ c::Expr* FunctionWriter::construction(const mir::Statement& statement) {
   }
 }
 
-c::Expr* FunctionWriter::call(const mir::Statement& statement) {
+c::Expr* FunctionWriter::call(const mir::Statement& statement, bool may_give_up) {
   const mir::Function& callee = program_.functions[statement.callee()];
   const opt::Summary& summary = unit_.effects.of(statement.callee());
   c::Effects effects =
@@ -249,7 +240,7 @@ c::Expr* FunctionWriter::call(const mir::Statement& statement) {
   c::Expr* call = tree_.call(unit_.callee_name(statement.callee(), id_), std::move(arguments), effects);
   const bool is_library =
       !callee.is_users && unit_.written.contains(statement.callee()) && !unit_.frames.is_stepped(statement.callee());
-  return is_library ? giving_up_temporaries(statement, call) : call;
+  return is_library && may_give_up ? giving_up_temporaries(statement, call) : call;
 }
 
 c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {

@@ -141,7 +141,7 @@ class Unit {
   // buffers.cpp
   std::string buffer_maker(TypeId type);
   std::string item_finder(TypeId type);
-  std::string item_storer(TypeId type, bool is_checked = true);
+  std::string item_storer(TypeId type, bool is_checked);
   std::string unsharer(TypeId type);
   std::string reserver(TypeId type);
   std::string pusher(TypeId type);

@@ -50,7 +50,8 @@ bool is_worth_inlining(const mir::Program& program, const mir::Function& caller,
   if (body.statements.size() > (caller.is_users ? kMostStatements : 3 * kMostStatements)) return false;
   // A place is worked out once for a call, and nothing else can reach it meanwhile.
   const auto calls = std::ranges::count(body.statements, Op::kCall, &mir::Statement::op);
-  if (calls > 0 && caller.is_users && !is_lookup(program, body)) return false;
+  const bool builds_text = std::ranges::count(body.statements, Op::kConcat, &mir::Statement::op) > 0;
+  if (caller.is_users && (builds_text || (calls > 0 && !is_lookup(program, body)))) return false;
   if (!call.places.empty() && calls > 0 && body.statements.size() > 1) return false;
   const mir::Usages usage = mir::count_usage(callee);
   for (const LocalId parameter : callee.parameters()) {

@@ -53,6 +53,7 @@ class Borrower {
           }
         }
         lend(statements[at].result, source.root.local());
+        if (is_short_literal(source)) function_.locals[statements[at].result].is_view = false;
         origins_[statements[at].result] = std::move(origin);
       }
     }
@@ -83,6 +84,15 @@ class Borrower {
       }
     }
     return is_heir;
+  }
+
+  // It reads better written out where it is used.
+  bool is_short_literal(const Place& source) const {
+    const mir::Constant* value = source.steps.empty() ? context_.program.constant(source.root) : nullptr;
+    if (value == nullptr || value->name || value->kind != mir::Constant::Kind::kAggregate || !function_.is_users)
+      return false;
+    const mono::Layout& layout = context_.layouts.of(value->type);
+    return layout.shape == mono::Layout::Shape::kRecord && layout.size <= kLargestMoved;
   }
 
   // The whole path from a root that is not itself borrowed here.

@@ -17,8 +17,7 @@ static Result_String_String wrappers_code(mi_String first, mi_String second) {
     int64_t high = digit.as.Ok;
     int64_t low = digit_2.as.Ok;
     return Result_String_String_make_Ok(mi_format("%02ix:%-3d|%u", high, low,
-            (uint64_t)(uint8_t)((uint8_t)Option_int_or(String_to_int(first, 10, line_code),
-            0xff) & 'a')));
+            (uint64_t)((uint8_t)Option_int_or(String_to_int(first, 10, line_code), 0xff) & 'a')));
 }
 
 int main(void) {
