@@ -44,7 +44,7 @@ static void mi_gpu_run_points(const mi_GpuJob *job, uint64_t point, uint64_t end
     }
 }
 
-#if defined(__GNUC__) && (defined(__unix__) || defined(__APPLE__)) && !defined(MI_GPU_NO_THREADS)
+#if __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 && (__unix__ || __APPLE__) && !defined(MI_GPU_NO_THREADS)
 #define MI_GPU_HAS_THREADS 1
 #include <pthread.h>
 #include <setjmp.h>
