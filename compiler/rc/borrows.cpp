@@ -1,3 +1,4 @@
+#include "check/relations.h"
 #include "mir/liveness.h"
 #include "rc/wrappers.h"
 
@@ -108,9 +109,16 @@ class Borrower {
     return root.local() && function_.locals[root.local()].ownership == Ownership::kOwned;
   }
 
+  bool is_owned_resource(mir::Operand root) const {
+    if (!is_owned(root) || context_.program.drops.empty()) return false;
+    return check::is_resource(context_.program.checked, function_.locals[root.local()].type);
+  }
+
   bool is_gain(LocalId local, const Place& origin) const {
     // Borrowing would keep the owner alive, and so the value shared, past the point where it is handed on.
     if (demands_[local.index] != Demand::kNone && is_owned(origin.root) && mir::object_depth(origin) == 0) return false;
+    // A resource that is moved must die with its new holder, whatever is borrowed from either.
+    if (origin.steps.empty() && is_owned_resource(origin.root)) return false;
     const auto is_written = [&](opt::LocationId location) { return effects_.of_drops().writes.contains(location); };
     return std::ranges::none_of(effects_.locations(origin), is_written);
   }
@@ -127,7 +135,7 @@ class Borrower {
     if (!point.is_live_after) return false;
     if (statement.result == origin.root.local() && statement.result) return true;
     if (statement.op == Op::kEndScope) return statement.places[0].root == origin.root;
-    const bool is_alias = statement.op == Op::kCopy || statement.op == Op::kCast;
+    const bool is_alias = (statement.op == Op::kCopy || statement.op == Op::kCast) && !is_owned_resource(origin.root);
     if (!is_owned(origin.root) || (is_alias && demands_[statement.result.index] != Demand::kUnique)) return false;
     for (size_t at = 0; at < statement.operands.size(); at++) {
       const bool is_given = statement.op == Op::kConcat || consumes(context_.program, function_, statement, at);
