@@ -69,9 +69,8 @@ class Counter {
         return liveness.at_start(end.exit).contains(local) || layouts_.runs_drop(function_.locals[local].type);
       });
       for (uint32_t inner = id.index + 1; inner < end.exit.index && !dying.empty(); inner++) {
-        const mir::Block& block = function_.blocks.values()[inner];
-        if (block.end.kind == mir::Terminator::Kind::kReturn && !is_loop) dying = {};
-        for (const Statement& statement : block.statements) forget_if_given_up(statement, is_loop, dying);
+        for (const Statement& statement : function_.blocks.values()[inner].statements)
+          forget_if_given_up(statement, is_loop, dying);
       }
       std::vector<Statement>& after = function_.blocks[end.exit].statements;
       for (const LocalId local : dying)
@@ -131,7 +130,7 @@ class Counter {
     const auto use_count = [&](LocalId local) { return std::ranges::equal_range(uses, local).size(); };
     if (statement.op == Op::kConcat) {
       const LocalId left = statement.operands[0].local();
-      statement.index = is_owned(left) && dies(left) && use_count(left) == 1 ? 1 : 0;
+      statement.index = use_count(left) == 1 && dies(left) ? 1 : 0;
     }
     Locals retained;
     for (size_t at = 0; at < statement.operands.size(); at++) {
@@ -175,10 +174,8 @@ class Counter {
 }  // namespace
 
 void insert_counts(const Context& context, mir::Function& function) {
-  const auto matters = [&](const mir::Local& local) {
-    return local.lender || context.layouts.of(local.type).is_managed;
-  };
-  if (std::ranges::any_of(function.locals.values(), matters)) Counter(context, function).run();
+  const auto is_managed = [&](const mir::Local& local) { return context.layouts.of(local.type).is_managed; };
+  if (std::ranges::any_of(function.locals.values(), is_managed)) Counter(context, function).run();
 }
 
 }  // namespace mic::rc
