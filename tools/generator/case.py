@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from . import functions, literals, places, statements
+from . import control, functions, literals, places, statements
 from .code import SHADOW_MARK, Blamed, Block, Scope, Stmt, Variable, World, declaration
 from .declarations import Declarations
-from .machine import Cell, Machine, Object, Unspecified
+from .machine import Cell, Machine, Object, Panic, Stop, Unspecified
 from .types import INT, VOID, Type, list_of, map_of, option_of
 
 MAX_REPAIRS = 60
@@ -32,7 +32,8 @@ class Case:
         self.top = s = Scope(self.world, [])
         self.globals, self.lower, self.upper = Block(), Block(), Block()
         self.drops: dict[Type, Callable[[Machine, Object], None]] = {}
-        self.world.may_panic, self.world.has_tasks, uses_drop = s.chance(0.15), s.chance(0.2), s.chance(0.6)
+        self.world.ending = s.pick([Panic, Stop, *[None] * 10])
+        self.world.has_tasks, uses_drop = s.chance(0.2), s.chance(0.6)
         self.drops_write = uses_drop and s.chance(0.4)
 
         declarations = Declarations(s, uses_drop)
@@ -96,7 +97,8 @@ class Case:
         printable = [variable for variable in s.visible() if variable.type.is_printable and s.chance(0.8)]
         closing = [statements.printing([places.follow(s, variable, []).read()]) for variable in printable]
         emptying = [statements.refill(replace(s, fuel=-2), variable) for variable in stocked]
-        return Block(opening + body.statements + closing + emptying)
+        last = [*statements.handover(s), control.panic()] if self.world.ending is Stop else []
+        return Block(opening + body.statements + closing + emptying + last)
 
     def walk(self) -> list[Stmt]:
         return [*self.lower.walk(), *self.upper.walk()]
@@ -114,7 +116,7 @@ class Case:
         try:
             m.run([self.globals, self.main])
         except Blamed as blamed:
-            if not (blamed.is_panic and self.world.may_panic and m.is_settled() and len(m.output) > 3):
+            if not (type(blamed.cause) is self.world.ending and m.is_settled() and len(m.output) > 3):
                 raise
             return Outcome("".join(line + "\n" for line in m.output), 1)
         return Outcome("".join(line + "\n" for line in m.output), 0)

@@ -52,10 +52,6 @@ class Blamed(Exception):
         order = reversed(self.statements) if isinstance(self.cause, TooLong) else self.statements
         return next((statement for statement in order if statement.can_simplify), None)
 
-    @property
-    def is_panic(self) -> bool:
-        return isinstance(self.cause, Panic)
-
 
 @dataclass(eq=False)
 class Stmt:
@@ -182,7 +178,7 @@ class World:
 
     random: Random
     has_tasks: bool = False
-    may_panic: bool = False  # Or else a statement that panics is left out.
+    ending: type[Panic] | None = None  # The kind of panic that may end it. Any other is left out.
     types: list[Type] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
     numbers: Iterator[int] = field(default_factory=lambda: count(1))

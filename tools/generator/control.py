@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from . import collections, expressions, literals, patterns, places, statements
 from .code import Action, Block, Expr, Scope, Stmt, Variable, silently
-from .machine import Break, Continue, Machine, Panic
+from .machine import Break, Continue, Machine, Stop
 from .patterns import Arm, Bindings
 from .types import BOOL, INT, STRING
 
@@ -20,18 +20,21 @@ def options() -> list[tuple[float, Callable[[Scope], Stmt | None]]]:
 
 def nested(s: Scope) -> Block:
     made = statements.block(s, s.between(1, 4 - s.depth // 2))
-    if s.chance(0.3 if s.world.may_panic else 0.15) and (leaving := jump(s)):
+    if s.chance(0.3 if s.world.ending is Stop else 0.15) and (leaving := jump(s)):
         made.statements.append(leaving)
     return made
 
 
-def panic(m: Machine) -> None:
-    raise Panic
+def panic() -> Stmt:
+    def run(m: Machine) -> None:
+        raise Stop
+
+    return Stmt(["panic('stop')"], run)
 
 
 def jump(s: Scope) -> Stmt | None:
-    if s.world.may_panic and s.chance(0.4):
-        return Stmt(["panic('stop')"], panic)
+    if s.world.ending is Stop and s.chance(0.4):
+        return panic()
     if s.in_loop and s.chance(0.75):
         kind = s.pick([Break, Continue])
 

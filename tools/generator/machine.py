@@ -28,6 +28,10 @@ class Panic(Rejected):
     pass
 
 
+class Stop(Panic):
+    """A call of `panic` itself."""
+
+
 class Unspecified(Rejected):
     pass
 

@@ -34,8 +34,20 @@ def block(s: Scope, count: int) -> Block:
 def body(s: Scope, count: int) -> Block:
     """Ends with the function's result."""
     made = block(s, count)
-    made.statements += [output(s), *([result(s)] if s.result != VOID else [])]
+    made.statements.append(output(s))
+    if s.result != VOID:
+        made.statements += (s.chance(0.3) and extraction(s)) or [result(s)]
     return made
+
+
+def extraction(s: Scope) -> list[Stmt]:
+    """Returns a part of a new variable, which it must outlast."""
+    holders = [type for type in s.world.types if type != s.result and s.result in type.routes]
+    if not s.result or not holders:
+        return []
+    made, holder = declaration(s, s.pick(holders)), s.variables[-1]
+    part = places.follow(s, holder, s.pick(holder.type.routes[s.result])).read()
+    return [made, with_plain_result(s, returning(part.text, [], part))]
 
 
 def evaluated(expr: Expr | None) -> Stmt | None:
@@ -118,7 +130,11 @@ def result(s: Scope) -> Stmt:
     tail = calls.call(s.smaller(), s.function) if s.function and "fuel" in s.function.modes and s.chance(0.4) else None
     moved = take(s, s.result) if s.chance(0.5) and not tail else None
     value = tail or moved
-    made = returning(value.text, [], value) if value else returning(*value_lines(s, s.result))
+    return with_plain_result(s, returning(value.text, [], value) if value else returning(*value_lines(s, s.result)))
+
+
+def with_plain_result(s: Scope, made: Stmt) -> Stmt:
+    assert s.result
     plain = plainest(s, s.result)
     made.stand_in = replace(returning(plain.text, [], plain), is_needed=True)
     return made
@@ -225,17 +241,24 @@ def taken(variable: Variable) -> Expr:
 
 
 def handover(s: Scope) -> list[Stmt]:
-    """Reads a part of a new resource, and gives the resource away. The part must not keep it alive."""
+    """Reads a part of a new resource, or what its `drop` may write, and uses that after giving the resource away."""
     resources = [type for type in s.world.types if type.is_resource]
     if not resources:
         return []
     made, owner = [declaration(s, s.pick(resources))], s.variables[-1]
     part = places.extend(s, places.follow(s, owner, []), s.between(0, len(owner.type.parts) - 1))
+    if (shared := [variable for variable in s.visible() if variable.is_global]) and s.chance(0.5):
+        part = places.follow(s, s.pick(shared), [])
     made.append(binding(s, part.type, part.text, [], part.read()))
+    kept = places.follow(s, s.variables[-1], []).read()
     moved, inner = taken(owner), s.inner()
     then = Block([statement for statement in [giving(inner, moved), output(inner)] if statement])
     once = Block([*then.statements, Stmt(["break"], lambda m: None, is_needed=True)])
-    return [*made, Stmt(["if true", then], then) if s.chance(0.5) else Stmt(["forever", once], once), output(s)]
+    return [
+        *made,
+        Stmt(["if true", then], then) if s.chance(0.5) else Stmt(["forever", once], once),
+        printing([kept] * kept.type.is_printable),
+    ]
 
 
 def move(s: Scope) -> Stmt | None:
