@@ -120,7 +120,7 @@ static inline void mi_draft(mi_Draft *draft, const char *pattern, va_list *value
 }
 
 /* Like printf, but %s is an mi_String, %S one to release as well, %d an int64_t, %u a uint64_t, %b a bool, %g a double
-   and %f a float. Short text is drafted on the stack and copied; longer text is drafted again once its size is known. */
+   and %f a float. Short text is drafted on the stack and copied; longer text is drafted again once measured. */
 /* needs <stdarg.h> */
 static mi_String mi_format(const char *pattern, ...) {
     char bytes[SIZE_MAX > UINT32_MAX ? 512 : 64]; /* A small machine has a small stack. */

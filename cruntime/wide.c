@@ -7,7 +7,9 @@ __extension__ typedef unsigned __int128 mi_u128;
 #define mi_high(value) ((uint64_t)((value) >> 64))
 #define mi_low(value) ((uint64_t)(value))
 #else
-typedef struct { uint64_t high, low; } mi_u128;
+typedef struct {
+    uint64_t high, low;
+} mi_u128;
 #define MI_128(high, low) {high, low}
 #define mi_high(value) ((value).high)
 #define mi_low(value) ((value).low)
@@ -31,11 +33,11 @@ static inline bool mi_equal_128(mi_u128 a, mi_u128 b) {
 }
 
 static inline bool mi_less_u128(mi_u128 a, mi_u128 b) {
-    #if defined(__SIZEOF_INT128__)
+#if defined(__SIZEOF_INT128__)
     return a < b;
-    #else
+#else
     return a.high != b.high ? a.high < b.high : a.low < b.low;
-    #endif
+#endif
 }
 
 static inline bool mi_less_i128(mi_i128 a, mi_i128 b) {
@@ -43,28 +45,32 @@ static inline bool mi_less_i128(mi_i128 a, mi_i128 b) {
     return mi_less_u128(mi_128(mi_high(a) ^ sign, mi_low(a)), mi_128(mi_high(b) ^ sign, mi_low(b)));
 }
 
-static inline mi_u128 mi_and_128(mi_u128 a, mi_u128 b) { return mi_128(mi_high(a) & mi_high(b), mi_low(a) & mi_low(b)); }
+static inline mi_u128 mi_and_128(mi_u128 a, mi_u128 b) {
+    return mi_128(mi_high(a) & mi_high(b), mi_low(a) & mi_low(b));
+}
 
 static inline mi_u128 mi_or_128(mi_u128 a, mi_u128 b) { return mi_128(mi_high(a) | mi_high(b), mi_low(a) | mi_low(b)); }
 
-static inline mi_u128 mi_xor_128(mi_u128 a, mi_u128 b) { return mi_128(mi_high(a) ^ mi_high(b), mi_low(a) ^ mi_low(b)); }
+static inline mi_u128 mi_xor_128(mi_u128 a, mi_u128 b) {
+    return mi_128(mi_high(a) ^ mi_high(b), mi_low(a) ^ mi_low(b));
+}
 
 static inline mi_u128 mi_not_128(mi_u128 a) { return mi_128(~mi_high(a), ~mi_low(a)); }
 
 static inline mi_u128 mi_add_128(mi_u128 a, mi_u128 b) {
-    #if defined(__SIZEOF_INT128__)
+#if defined(__SIZEOF_INT128__)
     return a + b;
-    #else
+#else
     return mi_128(a.high + b.high + (a.low + b.low < a.low), a.low + b.low);
-    #endif
+#endif
 }
 
 static inline mi_u128 mi_sub_128(mi_u128 a, mi_u128 b) {
-    #if defined(__SIZEOF_INT128__)
+#if defined(__SIZEOF_INT128__)
     return a - b;
-    #else
+#else
     return mi_128(a.high - b.high - (a.low < b.low), a.low - b.low);
-    #endif
+#endif
 }
 
 static inline mi_u128 mi_neg_128(mi_u128 a) { return mi_sub_128(mi_128(0, 0), a); }
@@ -99,9 +105,9 @@ static inline mi_i128 mi_shr_i128(mi_i128 a, int64_t count, mi_Line line) {
 }
 
 static inline mi_u128 mi_divide_128(mi_u128 a, mi_u128 b, bool gives_remainder) {
-    #if defined(__SIZEOF_INT128__)
+#if defined(__SIZEOF_INT128__)
     return gives_remainder ? a % b : a / b;
-    #else
+#else
     mi_u128 rest = MI_128(0, 0);
     if ((a.high | b.high) == 0) return mi_128(0, gives_remainder ? a.low % b.low : a.low / b.low);
     /* Long division: the bits of `a` leave at the top as those of the quotient come in. */
@@ -114,7 +120,7 @@ static inline mi_u128 mi_divide_128(mi_u128 a, mi_u128 b, bool gives_remainder) 
     }
     if (gives_remainder) return rest;
     return a;
-    #endif
+#endif
 }
 
 static inline mi_u128 mi_divisor_128(mi_u128 b, mi_Line line) {
@@ -141,7 +147,8 @@ static inline mi_i128 mi_rem_i128(mi_i128 a, mi_i128 b, mi_Line line) {
 
 /* Divides the true values of a signed and an unsigned integer. */
 static inline mi_u128 mi_divide_mixed_128(mi_u128 a, mi_u128 b, bool is_a_signed, bool gives_remainder, mi_Line line) {
-    const bool is_a_negative = is_a_signed && mi_is_negative_128(a), is_b_negative = !is_a_signed && mi_is_negative_128(b);
+    const bool is_a_negative = is_a_signed && mi_is_negative_128(a),
+               is_b_negative = !is_a_signed && mi_is_negative_128(b);
     b = mi_divisor_128(mi_negated_if(is_b_negative, b), line);
     a = mi_divide_128(mi_negated_if(is_a_negative, a), b, gives_remainder);
     return mi_negated_if(is_a_negative || (is_b_negative && !gives_remainder), a);

@@ -73,7 +73,8 @@ bool must_follow(const Stmt& statement, Expr* value, Effects effects) {
   if (statement.expr->kind >= Kind::kAssign) {
     const Variable* target = storage_of(statement.expr->operands[0]);
     if (target != nullptr && find_use(value, target).slot != nullptr) return true;
-    if (target == nullptr || target->is_exposed) others |= kWrites;
+    // A view may point into a variable that is pinned.
+    if (target == nullptr || target->is_exposed || target->is_pinned) others |= kWrites;
     // What the statement reads, the value may be about to change or free.
     if ((effects & kWrites) != 0) return true;
   }
