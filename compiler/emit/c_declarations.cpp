@@ -150,7 +150,7 @@ class Namer {
     const size_t outer = visible_.size();
     for (Stmt* statement : block) {
       if (statement->declares != nullptr) name(*statement->declares);
-      if (statement->kind < Form::kBlock) continue;
+      if (statement->kind < Form::kIf) continue;
       const size_t before_header = visible_.size();
       if (statement->init != nullptr && statement->init->declares != nullptr) name(*statement->init->declares);
       walk(statement->body);

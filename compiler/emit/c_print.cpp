@@ -225,7 +225,7 @@ class Printer {
 
   // Ends the header of an `if` or a loop. Gives true if the body went on the same line.
   bool finish_on_one_line(const Stmt& one) {
-    const bool is_simple = one.body.size() == 1 && one.body[0]->kind < Form::kGoto &&
+    const bool is_simple = one.body.size() == 1 && one.body[0]->kind < Form::kLabel &&
                            one.body[0]->kind != Form::kComment && one.body[0]->declares == nullptr;
     const bool is_dense =
         !style_.has_line_directives && is_simple && one.otherwise.empty() && !line_.view().starts_with('}');
@@ -248,7 +248,6 @@ class Printer {
       case Form::kComment: return add_line(one.text);
       case Form::kBreak: return end_line("break;");
       case Form::kContinue: return end_line("continue;");
-      case Form::kGoto: return end_line("goto " + one.text + ';');
       case Form::kLabel: return end_line(one.text + ":;");
       case Form::kReturn:
         line_ += one.expr != nullptr ? "return " : "return";
@@ -260,7 +259,7 @@ class Printer {
         loop_header(one);
         if (finish_on_one_line(one)) return;
         break;
-      default: end_line(one.kind == Form::kDoWhile ? "do {" : "{");
+      case Form::kDoWhile: end_line("do {");
     }
     nested(one.body);
     if (one.kind != Form::kDoWhile) return end_line("}");

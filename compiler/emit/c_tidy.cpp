@@ -272,7 +272,8 @@ class Tidier {
   // Gives the statements that now follow the loop.
   Block shape_loop(Stmt& loop, Block& before) {
     // C11 and C++ may drop a loop that has no effect, even if it would never end.
-    if (loop.step.empty() && is_idle(loop.body, loop.last_position))
+    const bool counts = !loop.step.empty() && loop.step.back()->kind == Form::kExpr;
+    if (!counts && is_idle(loop.body, loop.last_position) && is_idle(loop.step, loop.last_position))
       loop.body.push_back(tree_.stmt({.expr = tree_.call("mi_keep_looping", {}, kWrites)}));
     Block after = take_leaving(loop);
     shape_header(loop, before);
@@ -286,10 +287,11 @@ class Tidier {
       loop.step.clear();
       return;
     }
+    const bool fits_header = std::ranges::all_of(loop.step, [](const Stmt* one) { return one->kind == Form::kExpr; });
+    if (!fits_header && loop.has_continue) return start_with_step(loop);
     loop.expr = loop.body.empty() ? nullptr : loop_test(*loop.body[0]);
     if (loop.expr != nullptr) loop.body.erase(loop.body.begin());
-    if (!std::ranges::all_of(loop.step, [](const Stmt* one) { return one->kind == Form::kExpr; }))
-      return append_step(loop);
+    if (!fits_header) std::ranges::move(std::exchange(loop.step, {}), std::back_inserter(loop.body));
     const Variable* counter = loop.step.empty() || before.empty() ? nullptr : assigned_variable(*before.back());
     const auto is_counter = [&](const Stmt* one) {
       return one->expr->kind >= Kind::kAssign && one->expr->operands[0]->variable == counter;
@@ -299,20 +301,19 @@ class Tidier {
     before.pop_back();
   }
 
-  // A step that is more than expressions ends the body, where `continue` has to go by a label.
-  void append_step(Stmt& loop) {
-    if (!loop.continues.empty()) {
-      const std::string label = ++labels_ == 1 ? "next_pass" : "next_pass_" + std::to_string(labels_);
-      for (Stmt* jump : loop.continues) *jump = {.kind = Form::kGoto, .text = label};
-      Stmt* pass = tree_.stmt({.kind = Form::kBlock, .body = std::exchange(loop.body, {})});
-      loop.body = {pass, tree_.stmt({.kind = Form::kLabel, .text = label})};
-    }
-    std::ranges::move(std::exchange(loop.step, {}), std::back_inserter(loop.body));
+  // `continue` has to reach the step, so that starts each pass but the first. It uses no variable of the body's.
+  void start_with_step(Stmt& loop) {
+    Variable* is_again =
+        tree_.variable({.type = "bool ", .name = "is_again", .is_temporary = true, .reads = 1, .writes = 2});
+    tree_.span = loop.span;
+    loop.init = tree_.assign(tree_.use(is_again), tree_.atom("false"));
+    Block step = std::exchange(loop.step, {tree_.assign(tree_.use(is_again), tree_.atom("true"))});
+    loop.body.insert(loop.body.begin(),
+                     tree_.stmt({.kind = Form::kIf, .expr = tree_.use(is_again), .body = std::move(step)}));
   }
 
   Tree& tree_;
   Callback<std::string(const Variable&)> unwrapper_;
-  int labels_ = 0;
 };
 
 }  // namespace

@@ -69,7 +69,7 @@ Variable* storage_of(const Expr* place) {
 bool ends_in_jump(const Block& block) {
   if (block.empty()) return false;
   const Stmt& last = *block.back();
-  return last.never_returns || (last.kind >= Stmt::Kind::kReturn && last.kind <= Stmt::Kind::kGoto);
+  return last.never_returns || (last.kind >= Stmt::Kind::kReturn && last.kind <= Stmt::Kind::kContinue);
 }
 
 }  // namespace mic::emit::c

@@ -87,9 +87,7 @@ struct Stmt {
     kReturn,
     kBreak,
     kContinue,
-    kGoto,
     kLabel,
-    kBlock,
     kIf,
     kSwitch,
     kLoop,
@@ -109,7 +107,7 @@ struct Stmt {
   std::vector<Arm> arms;
   Stmt* init = nullptr;  // kLoop
   Block step;
-  Block continues;  // Those of this loop.
+  bool has_continue = false;
   int breaks = 0;
   Span span;  // What it was made from.
 };

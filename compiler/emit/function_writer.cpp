@@ -222,7 +222,7 @@ void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {
   const bool is_break = end.targets[0] == loops_.back().exit;
   add({.kind = is_break ? Form::kBreak : Form::kContinue});
   loops_.back().statement->breaks += is_break ? 1 : 0;
-  if (!is_break) loops_.back().statement->continues.push_back(block_->back());
+  loops_.back().statement->has_continue |= !is_break;
 }
 
 bool FunctionWriter::returns_on_own_line(const mir::Terminator& branch) const {
