@@ -91,8 +91,8 @@ void StepWriter::find_kept_locals() {
   }
 }
 
-void StepWriter::set(c::Block& block, c::Expr* place, std::string value) const {
-  block.push_back(tree_.assign(place, tree_.atom(std::move(value))));
+void StepWriter::set(c::Block& block, c::Expr* place, std::string_view value) const {
+  block.push_back(tree_.assign(place, tree_.atom(value)));
 }
 
 void StepWriter::set_flag(c::Block& block, LocalId local, bool holds) const {
@@ -144,7 +144,8 @@ c::Expr* StepWriter::add_await(c::Block& block, const mir::Statement& statement,
   const auto address = [&] { return tree_.atom((is_on_heap ? "" : "&") + frame_of(callee)); };
   start->operands.insert(start->operands.begin(), address());
   block.push_back(tree_.stmt({.expr = start}));
-  block.push_back(tree_.stmt({.expr = tree_.call(kResumeHere, {tree_.atom("frame"), tree_.atom(new_resume_point(callee))}, c::kWrites)}));
+  block.push_back(tree_.stmt(
+      {.expr = tree_.call(kResumeHere, {tree_.atom("frame"), tree_.atom(new_resume_point(callee))}, c::kWrites)}));
   c::Expr* has_ended = tree_.call(unit_.frames.name(callee, "step"), {address()}, c::kWrites);
   block.push_back(tree_.stmt({.kind = Form::kIf,
                               .expr = tree_.negation(has_ended),
@@ -193,7 +194,8 @@ void StepWriter::move_into_frame() {
   if (split_declarations(tree_.body)) {
     // Ends every way, so the `switch` needs no `break`.
     tree_.body.back()->never_returns = true;
-    tree_.body = {tree_.stmt({.kind = Form::kSwitch, .expr = tree_.atom("frame->resume_at"), .arms = {{.body = tree_.body}}})};
+    tree_.body = {
+        tree_.stmt({.kind = Form::kSwitch, .expr = tree_.atom("frame->resume_at"), .arms = {{.body = tree_.body}}})};
   }
   for (const auto& [local, flag] : flags_)
     frame_.holders.push_back({flag->name, release_of(local), local.index < function_.parameter_count});

@@ -38,7 +38,7 @@ class StepWriter {
   bool needs_flag(mir::LocalId id) const;
   std::string release_of(mir::LocalId id) const;
   void keep(mir::LocalId local);
-  void set(c::Block& block, c::Expr* place, std::string value) const;
+  void set(c::Block& block, c::Expr* place, std::string_view value) const;
   void set_flag(c::Block& block, mir::LocalId local, bool holds) const;
   // Gives its number.
   std::string new_resume_point(mir::FunctionId callee);

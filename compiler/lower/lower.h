@@ -1,6 +1,8 @@
 // Checked syntax to generic MIR, one function at a time and only on demand.
 #pragma once
 
+#include <deque>
+
 #include "check/checker.h"
 #include "mir/mir.h"
 

@@ -139,7 +139,8 @@ std::vector<size_t> emptying_reads(const Context& context, const mir::Function& 
   if (!is_in_place(context.layouts.of(function.locals[whole].type))) return {};
   std::vector<size_t> reads;
   Paths paths;
-  for (size_t at = before.size(); at-- > 0 && before.size() - at <= kFurthest;) {
+  for (size_t back = 1; back <= std::min(before.size(), kFurthest); back++) {
+    const size_t at = before.size() - back;
     const Statement& read = before[at];
     const bool retains_read = read.op == Op::kIncRef && at > 0 && read.operands[0] == before[at - 1].result;
     if (retains_read && !read.is_moot) continue;
