@@ -23,6 +23,7 @@ Entity exported(Context& cx, ModuleId module, ast::Name name);
 
 // scopes.cpp
 
+Entity find_local(const Context& cx, NameId name);
 // `at` is the use, which decides between top-level variables of one name.
 Entity find_name(Context& cx, NameId name, Span at);
 Entity find_type_name(Context& cx, NameId name);

@@ -14,6 +14,13 @@ TypeId check_named(Context& cx, ast::ExprId expr, TypeId expected) {
   return value_of(cx, expr, resolve_target(cx, expr, false), expected);
 }
 
+// Nearly half of all expressions are, and need no search beyond the function.
+VariableId local_named(const Context& cx, ast::ExprId expr) {
+  const auto* name = cx.tree[expr].as<ast::NameExpr>();
+  const Entity entity = name != nullptr ? find_local(cx, name->name) : Entity{};
+  return std::holds_alternative<VariableId>(entity) ? std::get<VariableId>(entity) : VariableId{};
+}
+
 TypeId check_kind(Context& cx, ast::ExprId id, Expected wish) {
   Program& program = cx.program;
   const Span span = cx.tree[id].span;
@@ -76,7 +83,10 @@ TypeId without_options(const Context& cx, TypeId type) {
 TypeId check_expr(Context& cx, ast::ExprId expr, Expected expected) {
   if (!cx.checked_ahead.empty() && cx.checked_ahead.erase(expr) != 0) return cx.program.type_of[expr];
   if (expected.type == kUnknownType) expected = {};
-  return set_type(cx, expr, check_kind(cx, expr, expected));
+  const VariableId local = local_named(cx, expr);
+  if (!local) return set_type(cx, expr, check_kind(cx, expr, expected));
+  cx.program.meaning_of.set(expr, VariableRef{local});
+  return set_type(cx, expr, use_variable(cx, local, cx.tree[expr].span));
 }
 
 bool require_assignable(Context& cx, ast::ExprId expr, TypeId target) {

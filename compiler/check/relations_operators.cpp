@@ -34,7 +34,7 @@ TypeId trait_result(Program& program, Known trait, std::string_view name, TypeId
 
 TypeId arithmetic_result(Program& program, BinaryOp op, TypeId left, TypeId right) {
   for (const auto& [vector, scalar] : {std::pair(left, right), std::pair(right, left)}) {
-    const TypeId component = is_number(scalar) ? component_of(program, vector) : TypeId{};
+    const TypeId component = is_number(scalar) && !is_number(vector) ? component_of(program, vector) : TypeId{};
     if (component) return is_assignable(program, scalar, component) ? vector : TypeId{};
   }
   if (is_number(left)) return is_number(right) && is_assignable(program, right, left) ? left : TypeId{};
@@ -115,6 +115,7 @@ std::optional<Int128> fold_integers(BinaryOp op, TypeId type, Int128 left, Int12
 }
 
 TypeId binary_result(Program& program, BinaryOp op, TypeId left, TypeId right) {
+  if (left == right && is_integer(left)) return is_comparison(op) ? kBoolType : left;
   if (left == kErrorType || right == kErrorType) return kErrorType;
   if (is_deferred(program, left) || is_deferred(program, right)) {
     if (is_comparison(op)) return kBoolType;

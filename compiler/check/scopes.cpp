@@ -118,8 +118,13 @@ Scope::~Scope() {
   here.generics.resize(generic_count_);
 }
 
+Entity find_local(const Context& cx, NameId name) {
+  const uint32_t local = newest_local(cx, name);
+  return local != kNoLocal ? cx.here.locals[local].entity : Entity{};
+}
+
 Entity find_name(Context& cx, NameId name, Span at) {
-  if (const uint32_t local = newest_local(cx, name); local != kNoLocal) return cx.here.locals[local].entity;
+  if (const Entity local = find_local(cx, name); is_found(local)) return local;
   if (const Entity generic = find_generic(cx, name); is_found(generic)) return generic;
   if (const Entity function = find_runtime_member(cx, name); is_found(function)) return function;
   if (const Entity own = find_own(cx, name, at); is_found(own)) return own;

@@ -8,7 +8,9 @@ namespace {
 using ast::BinaryOp;
 
 std::string suffix(TypeId type) {
-  return fmt::format("{}{}", check::is_signed(type) ? 'i' : 'u', check::bit_width(type));
+  return std::string(type != check::kIntType        ? check::primitive_name(type)
+                     : check::bit_width(type) == 64 ? "i64"
+                                                    : "i32");
 }
 
 // An unsigned type at least as wide, which C does not promote to a signed one.
@@ -46,7 +48,7 @@ std::string_view operator_name(BinaryOp op) {
 }
 
 std::string Unit::integer_operator(BinaryOp op, TypeId type) {
-  std::string name = fmt::format("mi_{}_{}", operator_name(op), suffix(type));
+  std::string name = std::string("mi_").append(operator_name(op)).append("_").append(suffix(type));
   return once(
       name, [&] { return name; }, Section::kInlineHelpers,
       [&](const std::string&) {

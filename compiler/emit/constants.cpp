@@ -58,7 +58,8 @@ std::string Unit::integer_literal(TypeId type, Int128 value) {
   if (type == check::kBoolType) return value != 0 ? "true" : "false";
   if (check::is_signed(type) && value >= INT64_MIN && value <= INT64_MAX) {
     if (value == INT64_MIN || value == INT32_MIN) return value == INT64_MIN ? "INT64_MIN" : "INT32_MIN";
-    return value > INT32_MIN && value <= INT32_MAX ? fmt::format("{}", value) : fmt::format("INT64_C({})", value);
+    return value > INT32_MIN && value <= INT32_MAX ? std::to_string(static_cast<int>(value))
+                                                   : fmt::format("INT64_C({})", value);
   }
   const auto bits = static_cast<Uint128>(value);
   if (bits > UINT32_MAX) return fmt::format("UINT64_C({:#x})", bits);

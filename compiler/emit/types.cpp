@@ -7,9 +7,9 @@ namespace mic::emit {
 namespace {
 
 std::string_view scalar_type(TypeId type) {
-  constexpr auto kNames = std::to_array<std::string_view>({"bool", "int64_t", "int8_t", "int16_t", "int32_t", "int64_t",
-                                                           "mi_i128", "uint8_t", "uint16_t", "uint32_t", "uint64_t",
-                                                           "mi_u128", "double", "float", "float", "double", "void *"});
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"bool", "int64_t", "int8_t", "int16_t", "int32_t", "int64_t", "mi_i128", "uint8_t", "uint16_t", "uint32_t",
+       "uint64_t", "mi_u128", "double", "float", "float", "double", "void *"});
   if (type == check::kIntType && check::bit_width(type) == 32) return "int32_t";
   return kNames[type.index - check::kBoolType.index];
 }
@@ -50,8 +50,9 @@ std::string Unit::c_type(TypeId type) {
 }
 
 std::string Unit::declarator(TypeId type) {
-  const std::string spelled = c_type(type);
-  return spelled.ends_with('*') ? spelled : spelled + ' ';
+  std::string spelled = c_type(type);
+  if (!spelled.ends_with('*')) spelled += ' ';
+  return spelled;
 }
 
 void Unit::declare(TypeId type) {

@@ -17,8 +17,8 @@ const std::string& Unit::once(const std::string& key, Callback<std::string()> ma
 
 const std::string& Unit::helper(TypeId type, std::string_view kind, Section where, Writer write) {
   return once(
-      fmt::format("{} {}", type.index, kind), [&] { return names.claim(fmt::format("{}_{}", type_name(type), kind)); },
-      where,
+      std::to_string(type.index).append(" ").append(kind),
+      [&] { return names.claim(fmt::format("{}_{}", type_name(type), kind)); }, where,
       [&](const std::string& name) {
         const std::string definition = write(name);
         return definition.empty() || where == Section::kData ? definition : definition + '\n';

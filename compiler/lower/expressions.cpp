@@ -25,7 +25,8 @@ Operand Lowerer::lower_expr(ast::ExprId id) {
   const Span outer = build_.span;
   if (open_defaults_.empty()) build_.span = tree_[id].span;
   const TypeId type = type_of(id);
-  const mir::ConstantId constant = bodies_.static_value(id, checked_.type_of[id]);
+  const bool is_operation = tree_[id].is<ast::Binary>() || tree_[id].is<ast::Assign>();
+  const mir::ConstantId constant = is_operation ? mir::ConstantId{} : bodies_.static_value(id, checked_.type_of[id]);
   const Operand value = constant ? constant : lower_kind(id);
   if (type == check::kNeverType) build_.unreachable();
   build_.span = outer;

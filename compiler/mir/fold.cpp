@@ -105,8 +105,11 @@ ConstantId convert_constant(Program& program, const Constant& value, TypeId type
 }
 
 ConstantId fold(Program& program, const Function& function, const Statement& statement) {
-  if (statement.op == Op::kBinary)
-    return fold_binary(program, program.type_of(function, statement.operands[0]), statement);
+  if (statement.op == Op::kBinary) {
+    const Operand left = statement.operands[0];
+    if (left.local() && !is_comparison(statement.binary_op())) return {};
+    return fold_binary(program, program.type_of(function, left), statement);
+  }
   if (statement.op == Op::kLength && !can_panic(program, function, statement)) {
     const TypeId type = program.type_of(function, statement.places[0]);
     if (check::known_of(program.checked, type) != check::Known::kArray) return {};

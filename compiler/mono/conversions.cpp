@@ -60,7 +60,8 @@ Operand Instantiator::convert_option(Operand value, TypeId target) {
 
 Operand Instantiator::convert_number(Operand value, TypeId target) {
   const TypeId source = type_of(value);
-  if (source == target || source <= check::kNeverType) return convert(value, target);
+  if (source == target) return value;
+  if (source <= check::kNeverType) return convert(value, target);
   if (!check::is_number(target) || (!check::is_number(source) && layouts_.of(source).shape != Shape::kPlainEnum)) {
     instances_.report(kBadOperands, "as", instances_.name_of(source), instances_.name_of(target));
     return never();

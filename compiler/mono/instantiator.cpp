@@ -216,7 +216,10 @@ void Instantiator::unset(const mir::Statement& statement) {
 
 Operand Instantiator::compute(TypeId type, mir::Statement&& statement) {
   const LocalId result = statement.result = function_.add_temporary(type);
-  if (const mir::ConstantId folded = mir::fold(program_, function_, statement)) return folded;
+  if (const mir::ConstantId folded = mir::fold(program_, function_, statement)) {
+    function_.locals.values().pop_back();
+    return folded;
+  }
   add(std::move(statement));
   return result;
 }

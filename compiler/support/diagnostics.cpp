@@ -13,6 +13,10 @@ Diagnostic& Diagnostics::add(std::string_view code, Span span, std::string_view 
   return added;
 }
 
+void Diagnostics::keep_first(size_t count) {
+  for (; reported_.size() > count; reported_.pop_back()) error_count_ -= reported_.back().is_error() ? 1 : 0;
+}
+
 std::vector<Diagnostic> Diagnostics::sorted() const {
   std::vector<Diagnostic> all = reported_;
   std::ranges::stable_sort(all, {}, [](const Diagnostic& one) { return one.span.begin; });

@@ -62,6 +62,9 @@ class Diagnostics {
     return add(kind.code, span, kind.wording, fmt::make_format_args(args...));
   }
 
+  size_t size() const { return reported_.size(); }
+  // Forgets the later ones.
+  void keep_first(size_t count);
   size_t error_count() const { return error_count_; }
   bool has_errors() const { return error_count_ != 0; }
   // In source order, without repeats.

@@ -27,6 +27,7 @@ class Balancer {
 
   void run(Tokens& tokens) {
     for (Token& token : tokens) {
+      if (is_inert(token)) continue;
       if (token.starts_line()) start_line(token);
       if (token.is(kInvalid)) line_has_error_ = true;
       if (token.is(kFormatMiddle, kFormatTail)) {

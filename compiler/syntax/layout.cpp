@@ -78,6 +78,10 @@ class Layout {
   Tokens run(Tokens& tokens) && {
     output_.reserve(tokens.size() + tokens.size() / 2);
     for (Token& token : tokens) {
+      if (is_inert(token)) {
+        output_.push_back(token);
+        continue;
+      }
       if (token.is(kEnd)) break;
       if (token.starts_line() && !output_.empty()) start_line(token);
       add(token);

@@ -14,11 +14,21 @@ ast::Module parse(const Sources& sources, FileId file, ast::Tree& tree, Diagnost
   const size_t earlier_errors = diagnostics.error_count();
   Scan scanned = scan(sources[file], diagnostics);
   const Tokens tokens = lay_out(std::move(scanned.tokens), diagnostics);
-  Feed feed(sources[file], tokens);
-  Builder builder(tree, feed, diagnostics);
-  Arena stacks;
-  yyparse(feed, builder, diagnostics, stacks);
-  ast::Module module = builder.module(file, scanned.comments);
+  const auto run = [&](bool explains) {
+    Feed feed(sources[file], tokens);
+    Builder builder(tree, feed, diagnostics);
+    Arena stacks;
+    yyparse(feed, builder, diagnostics, stacks, explains);
+    return builder.module(file, scanned.comments);
+  };
+  const size_t earlier_reports = diagnostics.size();
+  ast::Module module;
+  try {
+    module = run(false);
+  } catch (const SyntaxError&) {
+    diagnostics.keep_first(earlier_reports);
+    module = run(true);
+  }
   if (module.statements.empty() && diagnostics.error_count() > earlier_errors) module.has_lost_names = true;
   return module;
 }

@@ -8,18 +8,22 @@
 %define api.location.type {Span}
 %define api.token.prefix {kParsed}
 %define api.token.raw
+%define lr.type ielr
 %define parse.error custom
 %define parse.lac full
 %locations
 
 %param {Feed& feed}
-%parse-param {Builder& b} {Diagnostics& diagnostics} {Arena& stacks}
+%parse-param {Builder& b} {Diagnostics& diagnostics} {Arena& stacks} {bool explains}
 
 %code requires {
 #include "syntax/builder.h"
 
 using namespace mic;
 using namespace mic::syntax;
+
+// Thrown at the first one, unless the parser was asked to explain them.
+struct SyntaxError {};
 }
 
 %code {
@@ -41,7 +45,7 @@ int yylex(YYSTYPE* value, Span* span, Feed& feed) {
 }
 
 // Only for a lack of memory.
-void yyerror(const Span*, Feed&, Builder&, Diagnostics&, Arena&, const char*) { throw std::bad_alloc(); }
+void yyerror(const Span*, Feed&, Builder&, Diagnostics&, Arena&, bool, const char*) { throw std::bad_alloc(); }
 
 template <class Item>
 void double_stack(Item** stack, ptrdiff_t bytes, Arena& arena) {
@@ -59,8 +63,11 @@ void double_stack(Item** stack, ptrdiff_t bytes, Arena& arena) {
   ((whole) = {(count) > 0 ? (parts)[1].begin : (parts)[0].end, (parts)[count].end})
 }
 
-// Clang warns that this counter of Bison's is never read.
-%initial-action { static_cast<void>(yynerrs); }
+%initial-action {
+  static_cast<void>(yynerrs);  // Clang warns that it is never read.
+  // Lookahead correction is a fifth of parsing, and only an explanation needs it.
+#define yy_lac(...) (explains ? yy_lac(__VA_ARGS__) : 0)
+}
 
 %union {
   YYSTYPE() {}
@@ -165,9 +172,9 @@ void double_stack(Item** stack, ptrdiff_t bytes, Arena& arena) {
 %precedence UNARY
 %precedence "." "DOTNUM" "(" "[" "TIGHT_LT" "as" "?"
 
-%type <token> if_kw else_kw loop_kw let_kw modifier guard_op prefix_op literal_token number_token
+%type <token> if_kw else_kw loop_kw let_kw modifier guard_op prefix_op number_token
 %type <token> field_token word_token variable_token variant_token ident_token member_token segment_token
-%type <token> attribute_token other_literal_token
+%type <token> soft_token attribute_token other_literal_token
 %type <name> word ident segment alias_name
 %type <expr> expr test iterable literal number size size_operand if_expr opt_value index
 %type <stmt> stmt if_stmt loop jump loop_jump use declaration markable variables aliases function method linked
@@ -693,7 +700,8 @@ expr
   : literal
   | "FPLAIN"                                  { $$ = b.literal($1); }
   | "FHEAD" holes                             { $$ = b.expr(@$, FormatString{b.string_value($1), b.finish($2)}); }
-  | variable_token                            { $$ = b.name_expr(b.name($1)); }
+  | "NAME"                                    { $$ = b.name_expr(b.name($1)); }
+  | soft_token                                { $$ = b.name_expr(b.name($1)); }
   | variable_token "::" word                  { $$ = b.expr(@$, NameExpr{$3.id}); }
   | "super"                                   { $$ = b.expr(@$, Super{}); }
   | "(" expr ")"                              { $$ = $2; }
@@ -753,8 +761,10 @@ expr
   | "match" expr ":" "INDENT" arms "DEDENT"   { $$ = b.nested(@$, b.match(@$, $2, $5)); }
   ;
 prefix_op: "+" | "-" | "~" | "not" | "await" | "spawn" | "++" | "--";
-literal: literal_token                        { $$ = b.literal($1); };
-literal_token: number_token | other_literal_token;
+literal
+  : number_token                              { $$ = b.literal($1); }
+  | other_literal_token                       { $$ = b.literal($1); }
+  ;
 number_token: "INT" | "FLOAT" | "DOTNUM" | "BYTE";
 other_literal_token: "STRING" | "RAW" | "BYTES" | "REGEX" | "true" | "false" | "None";
 
@@ -862,7 +872,8 @@ patterns
 
 field_token:     "NAME" | "PRIM" | "host";
 word_token:      field_token | "static";
-variable_token:  "NAME" | "PRIM" | "host" | "static" | "out";
+soft_token:      "PRIM" | "host" | "static" | "out";
+variable_token:  "NAME" | soft_token;
 variant_token:   field_token | "out" | "None";
 ident_token:     variable_token | "None";
 member_token:    ident_token | "type" | "default" | "match";
@@ -880,7 +891,9 @@ opt_newline: %empty | "NL";
 
 %%
 
-static int yyreport_syntax_error(const yypcontext_t* state, Feed& feed, Builder&, Diagnostics& diagnostics, Arena&) {
+static int yyreport_syntax_error(const yypcontext_t* state, Feed& feed, Builder&, Diagnostics& diagnostics, Arena&,
+                                 bool explains) {
+  if (!explains) throw SyntaxError{};
   std::array<yysymbol_kind_t, YYNTOKENS> symbols{};
   const int count = yypcontext_expected_tokens(state, symbols.data(), YYNTOKENS);
   if (count < 0) return count;

@@ -320,9 +320,20 @@ const char* skip_utf8(const char* cursor) {
   */
 }
 
+// The size of a start that is ASCII without a NUL, found a word at a time.
+size_t plain_start(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101010101010101U;
+  size_t size = 0;
+  for (uint64_t word = 0; size + sizeof word <= text.size(); size += sizeof word) {
+    std::memcpy(&word, &text[size], sizeof word);
+    if (((word | (word - kOnes)) & kOnes << 7U) != 0) break;
+  }
+  return size;
+}
+
 bool check_encoding(const SourceFile& file, Diagnostics& diagnostics) {
   const std::string& text = file.text;
-  const auto valid = static_cast<uint32_t>(skip_utf8(text.c_str()) - text.c_str());
+  const auto valid = static_cast<uint32_t>(skip_utf8(text.c_str() + plain_start(text)) - text.c_str());
   if (valid == text.size()) return true;
   const Span where{file.base + valid, file.base + valid + 1};
   const bool has_wide_mark = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");

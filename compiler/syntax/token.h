@@ -110,6 +110,13 @@ inline bool is_closer(const Token& token) {
   return token.is(kCloseParen, kCloseBracket, kCloseBrace, kFormatMiddle, kFormatTail);
 }
 
+// Most tokens mean nothing to brackets, lines or blocks.
+inline bool is_inert(const Token& token) {
+  using enum TokenKind;
+  return !token.starts_line() &&
+         (token.is(kName, kPrimitive, kInt, kFloat, kString) || token.is(kDot, kPlus, kMinus, kStar, kEqual));
+}
+
 inline bool ends_operand(const Token& token) { return is_name(token) || is_literal(token) || is_closer(token); }
 
 inline bool ends_line(const Token& token) {
