@@ -1,6 +1,7 @@
 """Compares mic with the model on generated cases, many to a program, and shrinks the first that differs."""
 
 import argparse
+import gc
 import shutil
 import signal
 import subprocess
@@ -132,6 +133,7 @@ def arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = arguments()
+    gc.set_threshold(100_000)  # A case is thousands of closures, and collecting them as usual took a third of the time.
     settled = ((case, outcome) for case in map(Case, count(options.seed)) if (outcome := case.settle()))
     wanted = islice(settled, options.cases)
     compared: Counter[str] = Counter()

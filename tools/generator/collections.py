@@ -11,8 +11,8 @@ from .places import Place
 from .types import BOOL, INT, STRING, VOID, Type, function_of, list_of
 from .values import NONE, Value
 
-# From the receiver and the arguments: the new receiver, what it gains, what it loses, and the result.
-Change = Callable[..., tuple[Value, Value, Value, Value]]
+# What a mutator makes of its receiver and arguments: the new receiver, what it gains, what it loses, and the result.
+Changed = tuple[Value, Value, Value, Value]
 MUTATORS = {
     "list": [*["push"] * 6, "set", "set", "insert", "pop", "remove", "clear", "truncate", "fill", "extend", "sort"],
     "array": ["set", "set", "set", "fill", "sort"],
@@ -21,7 +21,7 @@ MUTATORS = {
 }
 
 
-def mutation(place: Place, method: str, arguments: list[Expr], result: Type, change: Change) -> Expr:
+def mutation(place: Place, method: str, arguments: list[Expr], result: Type, change: Callable[..., Changed]) -> Expr:
     def run(m: Machine) -> Value:
         path = place.path(m)
         before = places.route_taken(path)
@@ -37,36 +37,41 @@ def mutation(place: Place, method: str, arguments: list[Expr], result: Type, cha
     return Expr(f"{place}.{method}({joined(arguments)})", result, run, is_call=True)
 
 
-def remove_at(items: Value, index: int) -> tuple[Value, Value, Value, Value]:
+def remove_at(items: Value, index: int) -> Changed:
     item = items[position(items, index)]
     return items[:index] + items[index + 1 :], (), item, item
 
 
-def insert(items: Value, index: int, item: Value) -> tuple[Value, Value, Value, Value]:
+def insert(items: Value, index: int, item: Value) -> Changed:
     return (*items[: position((*items, item), index)], item, *items[index:]), item, (), None
 
 
-def set_item(items: Value, index: int, item: Value) -> tuple[Value, Value, Value, Value]:
+def set_item(items: Value, index: int, item: Value) -> Changed:
     return (*items[: position(items, index)], item, *items[index + 1 :]), item, items[index], None
 
 
-def set_entry(entries: Value, key: Value, item: Value) -> tuple[Value, Value, Value, Value]:
+def set_entry(entries: Value, key: Value, item: Value) -> Changed:
     return tuple({**dict(entries), key: item}.items()), item, dict(entries).get(key), None
 
 
-def remove_entry(entries: Value, key: Value) -> tuple[Value, Value, Value, Value]:
+def remove_entry(entries: Value, key: Value) -> Changed:
     return tuple(entry for entry in entries if entry[0] != key), (), dict(entries).get(key), key in dict(entries)
 
 
-def add_element(items: Value, item: Value) -> tuple[Value, Value, Value, Value]:
+def add_element(items: Value, item: Value) -> Changed:
     return (items, (), (), False) if item in items else ((*items, item), item, (), True)
 
 
-def remove_element(items: Value, item: Value) -> tuple[Value, Value, Value, Value]:
+def remove_element(items: Value, item: Value) -> Changed:
     return (*remove_at(items, items.index(item))[:3], True) if item in items else (items, (), (), False)
 
 
-def truncate(items: Value, length: int = 0) -> tuple[Value, Value, Value, Value]:
+def fill(items: Value, item: Value) -> Changed:
+    filled = (item,) * len(items)
+    return filled, filled, items, None
+
+
+def truncate(items: Value, length: int = 0) -> Changed:
     return items[:length], (), items[length:], None
 
 
@@ -108,7 +113,7 @@ def mutator(s: Scope) -> Expr | None:
         case "truncate":
             return mutation(place, method, [literals.constant(INT, 1)], VOID, truncate)
         case "fill":
-            return mutation(place, method, [item()], VOID, lambda old, new: (all := (new,) * len(old), all, old, None))
+            return mutation(place, method, [item()], VOID, fill)
         case "extend":
             other = expressions.expected(s.smaller(), place.type)
             return mutation(place, method, [other], VOID, lambda items, more: (items + more, more, (), None))
