@@ -211,7 +211,7 @@ class Machine:
 
     def is_settled(self) -> bool:
         """False if some object may or may not have been dropped by now."""
-        return all(held.firm for loose in self.loose_of_tasks for held in loose)
+        return not self.drops_running and all(held.firm for loose in self.loose_of_tasks for held in loose)
 
     def can_drop(self, value: Value) -> bool:
         return any(held.type.may_drop for held in objects_in(value))
