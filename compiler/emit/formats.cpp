@@ -34,7 +34,7 @@ void add_format_features(const mir::Program& program, std::set<std::string_view>
   }
 }
 
-c::Expr* FunctionWriter::format(const mir::Statement& statement, std::string function) {
+c::Expr* FunctionWriter::format(const mir::Statement& statement, std::string_view function) {
   std::string pattern;
   std::string_view specifier;
   std::vector<c::Expr*> arguments{nullptr};
@@ -58,7 +58,7 @@ c::Expr* FunctionWriter::format(const mir::Statement& statement, std::string fun
   if (pattern == "%g" && statement.op == mir::Op::kFormat) return tree_.call("mi_float_text", {arguments[1]}, effects);
   arguments[0] = tree_.atom(string_literal(pattern));
   if (statement.takes_line) arguments.insert(arguments.begin(), line());
-  return tree_.call(std::move(function), std::move(arguments), effects);
+  return tree_.call(function, arguments, effects);
 }
 
 c::Expr* FunctionWriter::format_argument(mir::Operand part, std::string_view specifier, std::string& pattern) {

@@ -69,7 +69,7 @@ class FunctionWriter {
   std::vector<c::Expr*> given_operands(const mir::Statement& statement);
 
   // formats.cpp
-  c::Expr* format(const mir::Statement& statement, std::string function = "mi_format");
+  c::Expr* format(const mir::Statement& statement, std::string_view function = "mi_format");
   // Also adds its conversion to the pattern.
   c::Expr* format_argument(mir::Operand part, std::string_view specifier, std::string& pattern);
 

@@ -1,5 +1,5 @@
-// Replaces `new` and `delete`. mic makes millions of small vectors and strings on one thread, and with malloc a third
-// of its time went to them and to the page faults behind them. Sanitizers keep their own allocator.
+// Replaces `new` and `delete`. mic makes millions of small vectors and strings on one thread, and with malloc they and
+// the page faults behind them take a third of its time. Sanitizers keep their own allocator.
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -119,7 +119,7 @@ class SmallVector {
  private:
   union Room {
     Item* block;
-    alignas(Item) std::array<std::byte, std::max(sizeof(Item) * kInPlace, sizeof(void*))> bytes;
+    alignas(Item) std::array<std::byte, std::max(sizeof(std::array<Item, 1>) * kInPlace, sizeof(void*))> bytes;
   };
 
   bool is_in_place() const { return capacity_ == kInPlace; }
