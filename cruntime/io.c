@@ -40,6 +40,17 @@ static void mi_exit(int64_t status) {
     _Exit((int)((uint64_t)status & 0xFF));
 }
 
+/* A launch on a device may still fault. */
+/* when kernels */
+/* needs <stdio.h> */
+/* needs <stdlib.h> */
+static void mi_exit(int64_t status) {
+    mi_gpu_wait();
+    mi_check_output();
+    fflush(NULL);
+    _Exit((int)((uint64_t)status & 0xFF));
+}
+
 static int mi_argc;
 
 static char **mi_argv;

@@ -58,8 +58,10 @@ def test_choice_and_failures_of_the_device(space: Workspace) -> None:
 
 def test_fault_is_reported_at_exit(space: Workspace) -> None:
     source = "gpu fn share(n int)\n    let _part = 1 / n\n\nshare(0).launch(Dim3(1, 1, 1), Dim3(2, 1, 1))\n"
-    space.write("main.mi", source)
-    assert run(space, "main.mi", install_double(space)).require(1).stderr == "main.mi:2: panic: division by zero\n"
+    env = install_double(space)
+    for ending in ("", "use system.process\nexit(0)\n"):
+        space.write("main.mi", source + ending)
+        assert run(space, "main.mi", env).require(1).stderr == "main.mi:2: panic: division by zero\n"
 
 
 def test_host_edit_does_not_run_nvcc(space: Workspace) -> None:
