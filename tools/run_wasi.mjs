@@ -2,6 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { WASI } from 'node:wasi';
 
-const system = new WASI({ version: 'preview1', args: process.argv.slice(2), returnOnExit: true });
+const system = new WASI({ version: 'preview1', args: process.argv.slice(2), preopens: { '.': '.' }, returnOnExit: true });
 const module = new WebAssembly.Module(readFileSync(process.argv[2]));
 process.exitCode = system.start(new WebAssembly.Instance(module, system.getImportObject()));
