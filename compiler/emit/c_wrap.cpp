@@ -177,7 +177,7 @@ class Wrapper {
     const bool is_guarded = line.starts_with("if (") || line.starts_with("for (") || line.starts_with("while (");
     if (tail.starts_with(" { ") && tail.ends_with("; }")) {
       add_code(std::string(line.substr(0, head)) + " {", indent);
-      add_code(tail.substr(3, tail.size() - 5), indent + kIndent);
+      add_line(tail.substr(3, tail.size() - 5), indent + kIndent);
       put("}", indent);
     } else if (is_guarded && tail.starts_with(' ') && tail.ends_with(';')) {
       add_code(line.substr(0, head), indent);
