@@ -69,6 +69,8 @@ void StepWriter::find_kept_locals() {
   const mir::Liveness liveness(function_, std::vector<bool>(function_.locals.size(), true));
   for (const mir::BlockId block : function_.blocks.ids()) {
     mir::LocalSet live = liveness.before_end(block);
+    // No release then follows to keep an argument live, though it may be an object on the stack.
+    const bool ends_in_panic = function_.blocks[block].end.kind == mir::Terminator::Kind::kUnreachable;
     for (const mir::Statement& statement : std::views::reverse(function_.blocks[block].statements)) {
       const bool is_await = unit_.frames.awaits(id_, statement.callee());
       if (statement.op == mir::Op::kOpen) spare_cells_.insert(statement.result);
@@ -78,7 +80,8 @@ void StepWriter::find_kept_locals() {
         const bool is_given = statement.op == mir::Op::kDecRef || statement.op == mir::Op::kFreeCell ||
                               rc::consumes(unit_.program, function_, statement, at);
         if (is_given && (local == statement.result || !live.contains(local))) given_up_[&statement].push_back(local);
-        if (is_await && unit_.program.functions[statement.callee()].locals.values()[at].is_view) keep(local);
+        if (is_await && (ends_in_panic || unit_.program.functions[statement.callee()].locals.values()[at].is_view))
+          keep(local);
       }
       if (is_await) {
         for (const mir::Place& place : statement.places) keep(place.root.local());
