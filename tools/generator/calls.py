@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from . import expressions, literals, places
 from .code import Action, Expr, Function, Scope, Variable, joined, silently
-from .machine import Cell, Closure, Machine, Path, Return, Unspecified
+from .machine import Cell, Closure, Machine, Path, Return, Unspecified, objects_in
 from .places import Place
 from .types import INT, Type
 from .values import Value
@@ -56,7 +56,11 @@ def store_back(m: Machine, path: Path, route: object, value: Value) -> None:
     printed = len(m.output)
     if places.route_taken(path) != route:
         raise Unspecified
+    m.touch_shared()
+    replaced = objects_in(path.load())
     silently(m, lambda m: m.store(path, value))
+    for held in replaced:
+        held.orphaned_at = -1  # The callee may have let go of it at any time.
     if printed != len(m.output):
         raise Unspecified
 
@@ -102,7 +106,9 @@ class Call:
 
     def perform(self, m: Machine) -> Value:
         receiver, values, stores = self.evaluate(m)
+        m.places_lent += len(stores)
         result, *finals = enter(m, self.function, receiver, values, list(stores))
+        m.places_lent -= len(stores)
         for (path, route), final in zip(stores.values(), finals, strict=True):
             store_back(m, path, route, final)
         return result

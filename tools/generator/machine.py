@@ -179,6 +179,7 @@ class Machine:
         self.steps = 0
         self.depth = 0
         self.drops_running = 0
+        self.places_lent = 0  # To calls that will store back. Their old values may go before that.
         self.executor = Executor()
         self.loose_of_tasks: list[list[Value]] = []
 
@@ -211,7 +212,8 @@ class Machine:
 
     def is_settled(self) -> bool:
         """False if some object may or may not have been dropped by now."""
-        return not self.drops_running and all(held.firm for loose in self.loose_of_tasks for held in loose)
+        is_midway = self.drops_running or (self.drops and self.places_lent)
+        return not is_midway and all(held.firm for loose in self.loose_of_tasks for held in loose)
 
     def can_drop(self, value: Value) -> bool:
         return any(held.type.may_drop for held in objects_in(value))

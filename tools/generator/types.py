@@ -50,7 +50,7 @@ class Type:
 
     @cached_property
     def may_drop(self) -> bool:
-        return any(type.has_drop or type.kind in OPAQUE for type in self.reaches())
+        return any(type.is_resource or type.kind in OPAQUE for type in self.reaches())
 
     @cached_property
     def has_equality(self) -> bool:
