@@ -11,7 +11,7 @@ from random import Random
 from . import control, functions, literals, places, statements
 from .code import SHADOW_MARK, Blamed, Block, Scope, Stmt, Variable, World, declaration
 from .declarations import Declarations
-from .machine import Cell, Machine, Object, Panic, Stop, Unspecified
+from .machine import Cell, Machine, Object, Panic, Rejected, Stop
 from .types import INT, VOID, Type, list_of, map_of, option_of
 
 MAX_REPAIRS = 60
@@ -130,7 +130,7 @@ class Case:
                 if not (culprit := blamed.culprit()):
                     break
                 culprit.is_simplified = True
-            except (Unspecified, RecursionError):  # Outside any statement, as while a task ends.
+            except (Rejected, RecursionError):  # Outside any statement, as while a task ends.
                 break
         return None
 
