@@ -22,6 +22,7 @@ LEAST_SHARE = 0.92
 
 # Stands before a C compiler in the PATH. It keeps each source, with gcov's notes and counts, in a folder of its own.
 COUNTING_COMPILER = """#!/bin/sh
+case " $* " in *" -nostdinc "*) exec '{compiler}' "$@" ;; esac  # Counting needs the C library.
 kept=$(mktemp -d '{programs}/XXXXXXXX')
 for word; do
   case $word in *.c) [ ! -f "$word" ] || cp -- "$word" "$kept" ;; esac
