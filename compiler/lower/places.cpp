@@ -106,7 +106,7 @@ Place Lowerer::resolve(const Path& path) {
 void Lowerer::for_each_tuple_element(std::span<Path> paths, mir::Builder::Body body) {
   const auto path = std::ranges::find_if(paths, [](const Path& one) { return !one.tuple_steps.empty(); });
   if (path == paths.end()) return body();
-  const Path computed = *path;
+  Path computed = *path;
   const size_t at = computed.tuple_steps[0];
   const mir::Step& step = computed.place.steps[at];
   const size_t length = checked_.types[build_.type_of(computed.place.prefix(at))].arguments.size();
@@ -123,7 +123,7 @@ void Lowerer::for_each_tuple_element(std::span<Path> paths, mir::Builder::Body b
                 .takes_line = true});
     build_.unreachable();
   });
-  *path = computed;
+  *path = std::move(computed);
 }
 
 Operand Lowerer::to_index(Operand position) {
