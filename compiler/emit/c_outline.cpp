@@ -15,7 +15,9 @@ bool is_any_of(std::string_view token, std::string_view marks) {
 }
 
 // As `MI_WATCHED` and `__attribute__` are.
-bool is_attribute(std::string_view word) { return word.starts_with("MI_") || (word.starts_with("__") && word.ends_with("__")); }
+bool is_attribute(std::string_view word) {
+  return word.starts_with("MI_") || (word.starts_with("__") && word.ends_with("__"));
+}
 
 class Reader {
  public:
