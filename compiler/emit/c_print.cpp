@@ -70,7 +70,7 @@ Precedence precedence(const Expr* expr) {
 
 // Comments aside. The search goes no further back than the line after `shown`.
 bool follows_blank_line(const Sources& sources, Span span, uint32_t line, uint32_t shown) {
-  while (--line > 0 && line != shown) {
+  for (line--; line > 0 && line != shown; line--) {
     std::string_view text = sources.line_text(sources.file_at(span.begin), line);
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
     if (!text.starts_with("//") && !text.starts_with('#')) return text.empty();

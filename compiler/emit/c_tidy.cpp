@@ -195,7 +195,7 @@ class Tidier {
     if (name.empty()) return nullptr;
     option->reads--;
     test->operands[0]->effects |= if_true->effects;
-    return tree_.call(std::move(name), {test->operands[0], if_false});
+    return tree_.call(name, {test->operands[0], if_false});
   }
 
   static void name_result(const Expr* value) {

@@ -33,7 +33,7 @@ c::Expr* FunctionWriter::spelled_out(mir::Operand value) {
   }
   std::vector<c::Expr*> parts;
   for (const mir::ConstantId part : constant->parts) parts.push_back(spelled_out(part));
-  return tree_.call(unit_.record_maker(constant->type), std::move(parts));
+  return tree_.call(unit_.record_maker(constant->type), parts);
 }
 
 c::Expr* FunctionWriter::given(mir::Operand value) {
@@ -147,7 +147,7 @@ c::Expr* FunctionWriter::binary(const mir::Statement& statement) {
     unit_.headers.insert("<math.h>");
     return tree_.call(check::bit_width(type) == 32 ? "fmodf" : "fmod", {left, right});
   }
-  c::Expr* result = tree_.binary(std::string(ast::spelling(op)), left, right);
+  c::Expr* result = tree_.binary(ast::spelling(op), left, right);
   result->is_unordered = check::is_float(type);
   return result;
 }
@@ -169,13 +169,13 @@ c::Expr* FunctionWriter::integer_arithmetic(const mir::Statement& statement, Typ
   if (can_panic || is_oversized || may_overflow) {
     std::vector<c::Expr*> arguments{left, right};
     if (op >= BinaryOp::kDivide) arguments.push_back(can_panic ? line() : tree_.atom("0"));
-    return tree_.call(unit_.integer_operator(op, type), std::move(arguments), can_panic ? c::kPanics : 0);
+    return tree_.call(unit_.integer_operator(op, type), arguments, can_panic ? c::kPanics : 0);
   }
   const bool needs_width = bits >= 32 && (is_shift || (!check::is_signed(type) && op <= BinaryOp::kMultiply));
   const bool has_width =
       !is_shift && statement.operands[1].local() && !variable(statement.operands[1].local())->is_temporary;
-  c::Expr* result = tree_.binary(std::string(ast::spelling(op)),
-                                 needs_width && !has_width ? tree_.widen(unit_.c_type(type), left) : left, right);
+  c::Expr* result =
+      tree_.binary(ast::spelling(op), needs_width && !has_width ? tree_.widen(unit_.c_type(type), left) : left, right);
   const bool stays_within = statement.cannot_overflow || (op >= BinaryOp::kBitAnd && op <= BinaryOp::kBitXor);
   return bits < 32 && !stays_within ? tree_.cast(unit_.c_type(type), result) : result;
 }

@@ -147,7 +147,7 @@ c::Expr* FunctionWriter::foreign_call(const mir::Statement& statement) {
     arguments.push_back(foreign_argument(where, argument.is_place(), has_header, parameters.emplace_back()));
     if (parameters.back().ends_with(' ')) parameters.back().pop_back();
   }
-  c::Expr* call = tree_.call(std::string(text_of(name)), std::move(arguments), c::kWrites);
+  c::Expr* call = tree_.call(text_of(name), arguments, c::kWrites);
   if (has_header) return statement.result ? from_header(call, result) : call;
   if (parameters.empty()) parameters.emplace_back("void");
   unit_.foreign_prototypes[call->text] =

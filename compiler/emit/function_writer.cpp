@@ -194,8 +194,8 @@ void FunctionWriter::note_allocation(const mir::Statement& statement, uint32_t& 
   if (statement.callee() && unit_.needs->notes_lines(statement.callee())) noted_line = 0;
 }
 
-void FunctionWriter::add_call(std::string_view name, std::vector<c::Expr*> arguments) {
-  add({.expr = tree_.call(name, std::move(arguments), c::kWrites)});
+void FunctionWriter::add_call(std::string_view name, const std::vector<c::Expr*>& arguments) {
+  add({.expr = tree_.call(name, arguments, c::kWrites)});
 }
 
 void FunctionWriter::add_end(const mir::Terminator& end, mir::BlockId stop) {

@@ -49,7 +49,7 @@ class FunctionWriter {
   void add_switch(const mir::Terminator& end);
   void add_loop(const mir::Terminator& end);
   void add(c::Stmt&& statement) { block_->push_back(tree_.stmt(std::move(statement))); }
-  void add_call(std::string_view name, std::vector<c::Expr*> arguments);
+  void add_call(std::string_view name, const std::vector<c::Expr*>& arguments);
 
   // statements.cpp
   void add_statement(const mir::Statement& statement);

@@ -15,14 +15,14 @@ c::Expr* FunctionWriter::stack_construction(const mir::Statement& statement) {
   std::vector<c::Expr*> parts = given_operands(statement);
   if (is_struct_variable(local)) {
     parts.insert(parts.begin(), operand(statement.result));
-    return tree_.call(unit_.stack_maker(local.type, statement.operands.size()), std::move(parts), c::kWrites);
+    return tree_.call(unit_.stack_maker(local.type, statement.operands.size()), parts, c::kWrites);
   }
   const std::string name = local.name ? fmt::format("{}_room", local.name) : "room";
   c::Variable* room = tree_.variable(
       {.type = unit_.stack_room(local.on_stack, statement.operands.size()) + ' ', .name = name, .is_temporary = true});
   variable(statement.result)->lender = room;
   parts.insert(parts.begin(), tree_.address(tree_.use(room), true));
-  c::Expr* made = tree_.call(unit_.stack_maker(local.on_stack, statement.operands.size()), std::move(parts));
+  c::Expr* made = tree_.call(unit_.stack_maker(local.on_stack, statement.operands.size()), parts);
   return local.on_stack == local.type ? made : tree_.cast(unit_.c_type(local.type), made);
 }
 

@@ -41,7 +41,7 @@ void FunctionWriter::add_statement(const mir::Statement& statement) {
     case Op::kCheckRange: {
       std::vector<c::Expr*> arguments = given_operands(statement);
       arguments.insert(arguments.end(), {length(statement.places[0]), line()});
-      return add_call(statement.operands.size() == 1 ? "mi_index" : "mi_check_range", std::move(arguments));
+      return add_call(statement.operands.size() == 1 ? "mi_index" : "mi_check_range", arguments);
     }
     case Op::kUnshare:
       return add_call(unit_.unsharer(type_of(statement.places[0])), {tree_.address(place(statement.places[0]), true)});
@@ -88,7 +88,7 @@ void FunctionWriter::add_item_store(const mir::Statement& unshare, const mir::St
   std::vector<c::Expr*> arguments{tree_.address(target(buffer), true), operand(item.position),
                                   given(write.operands[0])};
   if (item.is_checked) arguments.push_back(line());
-  add_call(unit_.item_storer(type_of(buffer), item.is_checked), std::move(arguments));
+  add_call(unit_.item_storer(type_of(buffer), item.is_checked), arguments);
 }
 
 void FunctionWriter::add_await(const mir::Statement& statement) {
@@ -120,7 +120,7 @@ void FunctionWriter::add_buffer_operation(const mir::Statement& statement) {
       tree_.address(buffer, true);
       arguments.insert(arguments.begin(), tree_.member(buffer, "items"));
       arguments.push_back(tree_.atom(fmt::format("sizeof({})", unit_.c_type(layout(type).element))));
-      return add_call("mi_move_items", std::move(arguments));
+      return add_call("mi_move_items", arguments);
     default:
       add_call(statement.buffer_op() == BufferOp::kPush ? unit_.pusher(type) : unit_.reserver(type),
                {tree_.address(buffer, true), arguments[0]});
@@ -195,20 +195,18 @@ c::Expr* FunctionWriter::construction(const mir::Statement& statement) {
   switch (statement.op) {
     case Op::kAggregate: {
       std::string maker = layout(type).element ? unit_.items_maker(type, parts.size()) : unit_.record_maker(type);
-      return tree_.call(std::move(maker), std::move(parts));
+      return tree_.call(maker, parts);
     }
-    case Op::kRepeat: return tree_.call(unit_.filler(type), std::move(parts), c::kReads);
+    case Op::kRepeat: return tree_.call(unit_.filler(type), parts, c::kReads);
     case Op::kVariant:
-      return layout(type).shape == Shape::kNullable
-                 ? parts[0]
-                 : tree_.call(unit_.variant_maker(type, statement.index), std::move(parts));
-    case Op::kReuse:
-      return tree_.call(unit_.cell_reuser(type, statement.index, statement.fields), std::move(parts), c::kWrites);
-    case Op::kNew: return tree_.call(unit_.object_maker(type), std::move(parts));
+      return layout(type).shape == Shape::kNullable ? parts[0]
+                                                    : tree_.call(unit_.variant_maker(type, statement.index), parts);
+    case Op::kReuse: return tree_.call(unit_.cell_reuser(type, statement.index, statement.fields), parts, c::kWrites);
+    case Op::kNew: return tree_.call(unit_.object_maker(type), parts);
     case Op::kClosure: {
       const TypeId capsule{statement.index};
       c::Expr* object = parts.empty() ? tree_.address(tree_.atom(unit_.static_closure(capsule)), false)
-                                      : tree_.call(unit_.object_maker(capsule), std::move(parts));
+                                      : tree_.call(unit_.object_maker(capsule), parts);
       return tree_.cast(unit_.c_type(type), object);
     }
     default: throw InternalError{"a statement has no C form"};
@@ -237,7 +235,7 @@ c::Expr* FunctionWriter::call(const mir::Statement& statement, bool may_give_up)
     }
   }
   if (unit_.takes_line(statement.callee())) arguments.push_back(line());
-  c::Expr* call = tree_.call(unit_.callee_name(statement.callee(), id_), std::move(arguments), effects);
+  c::Expr* call = tree_.call(unit_.callee_name(statement.callee(), id_), arguments, effects);
   const bool is_library =
       !callee.is_users && unit_.written.contains(statement.callee()) && !unit_.frames.is_stepped(statement.callee());
   return is_library && may_give_up ? giving_up_temporaries(statement, call) : call;
@@ -247,14 +245,14 @@ c::Expr* FunctionWriter::host_call(const mir::Statement& statement) {
   std::vector<c::Expr*> arguments;
   for (const mir::Operand one : statement.operands)
     arguments.push_back(one.is_place() ? tree_.address(place(statement.places[one.index]), true) : operand(one));
-  return tree_.call(unit_.boundary->callback_caller(type_of(statement.operands[0])), std::move(arguments), c::kWrites);
+  return tree_.call(unit_.boundary->callback_caller(type_of(statement.operands[0])), arguments, c::kWrites);
 }
 
 c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   if (statement.kernel) {
     std::vector<c::Expr*> operands = given_operands(statement);
     operands.push_back(line());
-    return tree_.call(launcher_name(unit_, statement.kernel), std::move(operands), c::kWrites);
+    return tree_.call(launcher_name(unit_, statement.kernel), operands, c::kWrites);
   }
   const std::string name(text_of(NameId{statement.index}));
   if (name == opt::kPrintFormat || name == opt::kPanicFormat) return format(statement, name);
@@ -272,8 +270,8 @@ c::Expr* FunctionWriter::runtime_call(const mir::Statement& statement) {
   if (!name.starts_with("mi_")) {
     unit_.headers.insert("<math.h>");
   }
-  c::Expr* call = tree_.call(name, std::move(arguments),
-                             statement.is_pure ? c::kReads | (statement.takes_line ? c::kPanics : 0) : c::kWrites);
+  c::Expr* call =
+      tree_.call(name, arguments, statement.is_pure ? c::kReads | (statement.takes_line ? c::kPanics : 0) : c::kWrites);
   // The runtime's integers have 64 bits whatever `int` has.
   const bool is_narrowed =
       statement.result && type_of(statement.result) == check::kIntType && check::bit_width(check::kIntType) < 64;

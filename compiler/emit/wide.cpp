@@ -13,15 +13,15 @@ c::Expr* FunctionWriter::wide_binary(const mir::Statement& statement, TypeId typ
   if (mir::is_comparison(op)) {
     if (op == BinaryOp::kGreater || op == BinaryOp::kLessEqual) std::swap(arguments[0], arguments[1]);
     const bool is_order = op != BinaryOp::kEqual && op != BinaryOp::kNotEqual;
-    c::Expr* test = tree_.call(is_order ? fmt::format("mi_less_{}", own_sign) : "mi_equal_128", std::move(arguments));
+    c::Expr* test = tree_.call(is_order ? fmt::format("mi_less_{}", own_sign) : "mi_equal_128", arguments);
     return op == BinaryOp::kEqual || op == BinaryOp::kLess || op == BinaryOp::kGreater ? test : tree_.negation(test);
   }
   const bool divides = op == BinaryOp::kDivide || op == BinaryOp::kRemainder;
   const bool can_panic = mir::can_panic(program_, function_, statement);
   if (divides || op >= BinaryOp::kShiftLeft) arguments.push_back(can_panic ? line() : tree_.atom("0"));
   return tree_.call(
-      fmt::format("mi_{}_{}", operator_name(op), divides || op == BinaryOp::kShiftRight ? own_sign : "128"),
-      std::move(arguments), can_panic ? c::kPanics : 0);
+      fmt::format("mi_{}_{}", operator_name(op), divides || op == BinaryOp::kShiftRight ? own_sign : "128"), arguments,
+      can_panic ? c::kPanics : 0);
 }
 
 c::Expr* FunctionWriter::wide_conversion(c::Expr* value, TypeId source, TypeId target) {
