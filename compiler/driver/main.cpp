@@ -85,6 +85,11 @@ void report_crashes() {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
 }
 
+// The write then fails, and is reported like any other. A handler, unlike SIG_IGN, does not pass to what mic starts.
+void survive_closed_pipes() {
+  if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN) std::signal(SIGPIPE, SIG_IGN);
+}
+
 Status perform(const Options& options) {
   if (options.action == Options::Action::kExplain) return explain(options.code);
   return options.action == Options::Action::kTest ? test(options) : compile(options);
@@ -104,6 +109,7 @@ Status obey(std::vector<std::string> arguments) {
 int main(int argc, char** argv) {
   using namespace mic::driver;
   report_crashes();
+  survive_closed_pipes();
   try {
     return obey({argv + 1, argv + argc});
   } catch (const std::system_error& failure) {  // fmt::print throws one too.

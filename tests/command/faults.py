@@ -75,17 +75,14 @@ def test_a_closed_or_full_standard_output_is_reported(space: Workspace) -> None:
     space.run("sh", "-c", '"$0" frobnicate 2> /dev/full', space.mic_path).require(1)
 
 
-def test_a_pipe_without_a_reader_ends_mic(space: Workspace) -> None:
-    """Quietly, as `| head` expects, unless the signal is ignored."""
+def test_a_pipe_without_a_reader_is_reported(space: Workspace) -> None:
+    """A program that mic runs still ends quietly, as `| head` expects."""
     space.write("a.mi", HELLO)
     reader, writer = os.pipe()
     os.close(reader)
-    for has_signal, status in ((True, -signal.SIGPIPE), (False, 1)):
-        command = [str(space.mic_path), "--emit-c", "a.mi", "-o", "-"]
-        done = subprocess.run(
-            command, cwd=space.folder, stdout=writer, stderr=subprocess.PIPE, restore_signals=has_signal
-        )
-        assert done.returncode == status and (b"Broken pipe" in done.stderr) != has_signal
+    for arguments, status in ((["--emit-c", "a.mi", "-o", "-"], 1), (["run", "a.mi"], -signal.SIGPIPE)):
+        done = subprocess.run([space.mic_path, *arguments], cwd=space.folder, stdout=writer, stderr=subprocess.PIPE)
+        assert done.returncode == status and (b"Broken pipe" in done.stderr) == (status == 1)
     os.close(writer)
 
 
