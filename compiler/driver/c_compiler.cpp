@@ -71,6 +71,10 @@ bool is_gcc_or_clang(const CCompilerOptions& options) {
   return std::ranges::any_of(options.command, names_gcc_or_clang);
 }
 
+bool is_tcc(const CCompilerOptions& options) {
+  return std::ranges::any_of(options.command, [](const std::string& word) { return word.ends_with("tcc"); });
+}
+
 Command c_compiler_start(const CCompilerOptions& options) {
   Command command = options.command;
   const auto add = [&command](const Command& words) { append(command, words); };

@@ -20,6 +20,7 @@ struct CCompilerOptions {
 };
 
 bool is_gcc_or_clang(const CCompilerOptions& options);
+bool is_tcc(const CCompilerOptions& options);
 // The compiler, with the flags that mic chooses.
 Command c_compiler_start(const CCompilerOptions& options);
 // `sources` are C or object files.

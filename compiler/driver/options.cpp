@@ -292,6 +292,7 @@ void Parser::settle_c_compiler() {
   for (const std::string& flags : c_flags_) std::ranges::copy(words_of(flags), std::back_inserter(c.flags));
   if (c.level.empty() && is_release_) c.level = "3";
   emit::Options& emitted = options_.pipeline.backend.c;
+  emitted.is_for_tcc = is_tcc(c) && options_.action != Action::kEmitC;
   emitted.lists_functions = options_.has_size_report;
   if (has_debug_info_) {
     emitted.has_line_directives = true;

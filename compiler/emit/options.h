@@ -18,6 +18,7 @@ struct Options {
   std::string file_name = "generated.c";  // For the lines that are not Miri's.
   bool numbers_temporaries = false;       // t1, t2 and so on, so that they can be counted.
   bool lists_functions = false;
+  bool is_for_tcc = false;
   bool has_kernels = false;
   const CudaModule* cuda = nullptr;  // The same kernels, for a device.
 };

@@ -92,8 +92,13 @@ void Unit::define(TypeId type) {
   if (!layout.cases.empty() && !layout.is_option)
     text += case_definitions(type, [&](uint32_t variant) { return case_name(type, variant); });
   if (!body.empty()) {
-    text += is_named_ahead(type) ? fmt::format("struct {} {{\n{}}};\n\n", type_name(type), body)
-                                 : fmt::format("typedef struct {0} {{\n{1}}} {0};\n\n", type_name(type), body);
+    // tcc stores a returned struct as whole registers, and so past its end unless it fills them. A struct that C or a
+    // device sees must keep its layout. The C library defines the attribute's usual spelling away.
+    const bool fills_registers = options.is_for_tcc && !layout.is_pointer() && options.cuda == nullptr &&
+                                 !seen_by_c_.contains(check::declaration_of(checked, type));
+    const std::string_view end = fills_registers ? "} __attribute((aligned(8)))" : "}";
+    text += is_named_ahead(type) ? fmt::format("struct {} {{\n{}{};\n\n", type_name(type), body, end)
+                                 : fmt::format("typedef struct {0} {{\n{1}{2} {0};\n\n", type_name(type), body, end);
   }
   section(Section::kTypes) += text;
 }

@@ -104,3 +104,13 @@ def test_the_cache_drops_its_oldest_entries(space: Workspace) -> None:
 def test_sanitizers_leave_leaks_to_the_leak_check(space: Workspace) -> None:
     space.write("a.mi", 'runtime fn malloc(size u64) RawPtr\n\nfor _ in 0..9\n    let _ = malloc(100)\nprintln("ok")\n')
     assert space.mic("run", "a.mi", "--sanitize", "--opt-level", "0").require(0).stdout == "ok\n"
+
+
+def test_tcc_returns_a_small_struct_without_harm(space: Workspace) -> None:
+    space.write(
+        "a.mi",
+        'struct Point: x i32, y i32, z i32\n\nfn origin(n i32) Point\n    println("made")\n'
+        "    return Point(n, 2, 3)\n\n"
+        'fn main()\n    var kept i32 = 7\n    kept += origin(1).x\n    println(f"{kept}")\n',
+    )
+    assert space.mic("run", "a.mi", "--cc=tcc").require(0).stdout == "made\n8\n"
