@@ -3,6 +3,7 @@
 // The patterns form a matrix with a row for each alternative. The values of the first column are split by the cases
 // that the rows name, and each part is explored with the rows that it fits.
 #include <algorithm>
+#include <deque>
 
 #include "check/bodies.h"
 
