@@ -147,4 +147,15 @@ void operator delete(void* block) noexcept {
 
 void operator delete(void* block, size_t /*size*/) noexcept { operator delete(block); }
 
+// Arenas ask this way. Left to malloc, each growth would wait for the kernel's lock while pages are being cleared.
+void* operator new(size_t size, std::align_val_t alignment) {
+  void* block = alignment <= std::align_val_t{kGrain} ? operator new(size)
+                                                      : std::aligned_alloc(static_cast<size_t>(alignment), size);
+  if (block == nullptr) throw std::bad_alloc();
+  return block;
+}
+
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { operator delete(block); }
+void operator delete(void* block, size_t /*size*/, std::align_val_t /*alignment*/) noexcept { operator delete(block); }
+
 #endif

@@ -35,28 +35,30 @@ size_t stack_size() {
   return std::min<rlim_t>(rlim_t{4} << 30U, address_space.rlim_cur / 4);
 }
 
+stack_t map_stack() {
+  const size_t size = stack_size();
+  void* start =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  mprotect(start, 1, PROT_NONE);  // A guard page.
+  return {.ss_sp = start, .ss_size = size};
+}
+
 }  // namespace
 
 void call_on_large_stack(const std::function<void()>& work) {
-  const size_t size = stack_size();
-  void* stack =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (stack == MAP_FAILED) throw std::bad_alloc();
-  mprotect(stack, 1, PROT_NONE);  // A guard page.
-
+  // Kept, since unmapping it would wait for the thread that clears pages.
+  static const stack_t kStack = map_stack();
   Job job{work};
   current_job = &job;
   ucontext_t caller;
   ucontext_t callee;
   getcontext(&callee);
-  callee.uc_stack.ss_sp = stack;
-  callee.uc_stack.ss_size = size;
+  callee.uc_stack = kStack;
   callee.uc_link = &caller;
   makecontext(&callee, run_current_job, 0);
   swapcontext(&caller, &callee);
   current_job = nullptr;
-
-  munmap(stack, size);
   if (job.thrown) std::rethrow_exception(job.thrown);
 }
 
