@@ -47,8 +47,12 @@ std::string_view operator_name(BinaryOp op) {
   return kNames[static_cast<size_t>(op)];
 }
 
-std::string Unit::integer_operator(BinaryOp op, TypeId type) {
-  std::string name = std::string("mi_").append(operator_name(op)).append("_").append(suffix(type));
+const std::string& Unit::integer_operator(BinaryOp op, TypeId type) {
+  return remembered(operators_[op], type, [&] { return write_integer_operator(op, type); });
+}
+
+std::string Unit::write_integer_operator(BinaryOp op, TypeId type) {
+  std::string name = fmt::format("mi_{}_{}", operator_name(op), suffix(type));
   return once(
       name, [&] { return name; }, Section::kInlineHelpers,
       [&](const std::string&) {

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "emit/c_tree.h"
 
@@ -81,17 +83,26 @@ bool follows_blank_line(const Sources& sources, Span span, uint32_t line, uint32
 // Appending to a std::string is a call each time, and most pieces are a letter or two.
 class Text {
  public:
-  void operator+=(char letter) { letters_.push_back(letter); }
-  void operator+=(std::string_view piece) {
-    const size_t start = letters_.size();
-    letters_.resize(start + piece.size());
-    std::copy(piece.begin(), piece.end(), &letters_[start]);
+  void operator+=(char letter) { *extend(1) = letter; }
+  [[gnu::always_inline]] void operator+=(std::string_view piece) {
+    if (piece.size() == 1) return *this += piece[0];
+    std::memcpy(extend(piece.size()), piece.data(), piece.size());
   }
-  std::string_view view() const { return {letters_.data(), letters_.size()}; }
-  void clear() { letters_.clear(); }
+  std::string_view view() const { return {room_.data(), size_}; }
+  void clear() { size_ = 0; }
 
  private:
-  fmt::memory_buffer letters_;
+  char* extend(size_t count) {
+    if (size_ + count > room_.capacity()) grow(count);
+    return room_.data() + std::exchange(size_, size_ + count);
+  }
+  [[gnu::noinline]] void grow(size_t count) {
+    room_.resize(size_);
+    room_.reserve(size_ + count);
+  }
+
+  fmt::memory_buffer room_;
+  size_t size_ = 0;
 };
 
 class Printer {
@@ -104,9 +115,12 @@ class Printer {
   }
 
  private:
-  void expression(const Expr* expr, Precedence least = kAssignment) {
-    expr = visible(expr);
-    const bool needs_parentheses = precedence(expr) < least;
+  [[gnu::always_inline]] void expression(const Expr* expr, Precedence least = kAssignment) {
+    expr->kind == Kind::kVariable ? line_ += expr->variable->name : compound(visible(expr), least);
+  }
+
+  void compound(const Expr* expr, Precedence least) {
+    const bool needs_parentheses = least != kAssignment && precedence(expr) < least;
     if (needs_parentheses) line_ += '(';
     bare_expression(expr);
     if (needs_parentheses) line_ += ')';
@@ -159,7 +173,7 @@ class Printer {
     }
   }
 
-  void spaced(std::string_view op) {
+  [[gnu::always_inline]] void spaced(std::string_view op) {
     line_ += ' ';
     line_ += op;
     line_ += ' ';

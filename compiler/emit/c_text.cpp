@@ -42,6 +42,21 @@ size_t token_end(std::string_view code, size_t start) {
   return std::min(at, code.size());
 }
 
+std::string words_in(std::string_view code) {
+  std::string words;
+  // A set would cost twice as much as finding the words.
+  std::array<std::string_view, 1024> recent{};
+  for_each_word(code, [&](std::string_view word, size_t) {
+    if (word[0] <= '9') return;
+    const auto letter = [&](size_t at) { return size_t{static_cast<uint8_t>(word[at])}; };
+    const size_t mix = letter(0) + 7 * letter(word.size() / 2) + 31 * letter(word.size() - 1) + 127 * word.size();
+    std::string_view& last = recent[mix % recent.size()];
+    if (last.size() == word.size() && (word.size() == 1 || last == word)) return;
+    words.append(last = word) += ' ';
+  });
+  return words;
+}
+
 std::string rename_words(std::string_view code, Callback<std::string(std::string_view)> rename) {
   std::string text;
   size_t copied = 0;

@@ -44,6 +44,9 @@ void for_each_word(std::string_view code, const Visit& visit) {
   }
 }
 
+// The identifiers, without most repeats. They can stand in for a long text where only the names matter.
+std::string words_in(std::string_view code);
+
 // `rename` gives a word's new spelling, or nothing to keep it.
 std::string rename_words(std::string_view code, Callback<std::string(std::string_view)> rename);
 

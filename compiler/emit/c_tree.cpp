@@ -10,8 +10,8 @@ using Kind = Expr::Kind;
 Expr* Tree::node(Kind kind, std::string_view text, std::span<Expr* const> operands, Effects effects) {
   Expr& made = exprs_.emplace_back();
   made.kind = kind;
-  made.text.append(text);
-  made.operands.reserve(operands.size());
+  // Most are operators, for which a call to copy them is dear.
+  text.size() == 1 ? made.text.push_back(text[0]) : void(made.text.append(text));
   for (Expr* operand : operands) made.operands.push_back(operand);
   made.effects = effects;
   return &made;

@@ -66,7 +66,11 @@ std::string Unit::integer_literal(TypeId type, Int128 value) {
   return bits > UINT16_MAX ? fmt::format("{:#x}u", bits) : fmt::format("{}", bits);
 }
 
-std::string Unit::constant(mir::ConstantId id) {
+const std::string& Unit::constant(mir::ConstantId id) {
+  return remembered(constants_, id, [&] { return spell_constant(id); });
+}
+
+std::string Unit::spell_constant(mir::ConstantId id) {
   const mir::Constant& value = program.constants[id];
   const Layout& layout = layouts.of(value.type);
   if (value.name) return constant_object(id);

@@ -65,8 +65,12 @@ class FileWriter {
     write_prototypes(unit_.late_callees, Section::kUsersPrototypes);
     for (const auto& [name, prototype] : unit_.foreign_prototypes) unit_.section(Section::kPrototypes) += prototype;
 
-    for (const Section section : sections(Section::kTypeNames, Section::kUsersFunctions))
+    for (const Section section : sections(Section::kTypeNames, Section::kLibrary))
       runtime_.add_needs_of(unit_.section(section));
+    std::string users_words;
+    for (const Section section : sections(Section::kUsersData, Section::kUsersFunctions))
+      users_words += words_in(unit_.section(section));
+    runtime_.add_needs_of(users_words);
     runtime_.add_needs_of(entry_body_ + epilogue);
     const std::string main = library_ ? exports : main_function(epilogue);
     runtime_.add_needs_of(main);
@@ -83,7 +87,8 @@ class FileWriter {
       for (const std::string* part : {&runtime, &support, &users}) runtime_.add_needs_of(*part);
       runtime.insert(0, runtime_.take_text());
     }
-    std::string text = arranged(runtime + std::move(support), std::move(users));
+    users_words += library_ ? users : main;
+    std::string text = arranged(runtime + std::move(support), users_words, std::move(users));
     const char* advice = platform().is_freestanding ? "It is freestanding: link the hooks that it declares."
                                                     : "Build it with: cc FILE.c -lm";
     Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + std::move(text))};
@@ -235,9 +240,9 @@ class FileWriter {
   }
 
   // Takes its texts, so that a large program's are freed as soon as they have been copied.
-  static std::string arranged(std::string support, std::string users) {
+  static std::string arranged(std::string support, std::string_view wanted, std::string users) {
     constexpr size_t kRoomForTitles = 4096;
-    const Arrangement parts = arrange_around(std::exchange(support, {}), users);
+    const Arrangement parts = arrange_around(std::exchange(support, {}), wanted);
     std::string text;
     text.reserve(kRoomForTitles + parts.before.size() + users.size() + parts.after.size());
     add_part(text, "Declarations", parts.before);

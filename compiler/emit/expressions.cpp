@@ -167,9 +167,9 @@ c::Expr* FunctionWriter::integer_arithmetic(const mir::Statement& statement, Typ
   if (is_shift && !can_panic && !is_oversized && may_overflow)
     return tree_.call(unit_.left_shifter(type), {left, right});
   if (can_panic || is_oversized || may_overflow) {
-    std::vector<c::Expr*> arguments{left, right};
-    if (op >= BinaryOp::kDivide) arguments.push_back(can_panic ? line() : tree_.atom("0"));
-    return tree_.call(unit_.integer_operator(op, type), arguments, can_panic ? c::kPanics : 0);
+    if (op < BinaryOp::kDivide) return tree_.call(unit_.integer_operator(op, type), {left, right});
+    c::Expr* where = can_panic ? line() : tree_.atom("0");
+    return tree_.call(unit_.integer_operator(op, type), {left, right, where}, can_panic ? c::kPanics : 0);
   }
   const bool needs_width = bits >= 32 && (is_shift || (!check::is_signed(type) && op <= BinaryOp::kMultiply));
   const bool has_width =

@@ -77,8 +77,7 @@ WrittenFunction FunctionWriter::write() {
   return {header(), std::move(body)};
 }
 
-c::Variable* FunctionWriter::variable(mir::LocalId id) {
-  if (variables_[id.index] != nullptr) return variables_[id.index];
+c::Variable* FunctionWriter::add_variable(mir::LocalId id) {
   const mir::Local& local = function_.locals[id];
   const bool is_temporary =
       local.kind == mir::Local::Kind::kTemporary || (!function_.is_users && function_.role != Role::kSource);
@@ -91,7 +90,7 @@ c::Variable* FunctionWriter::variable(mir::LocalId id) {
 
 std::string FunctionWriter::declarator(const mir::Local& local) {
   if (is_struct_variable(local)) return unit_.stack_room(local.type, 0) + ' ';
-  const std::string type = unit_.declarator(local.type);
+  const std::string& type = unit_.declarator(local.type);
   return local.is_view ? "const " + type + '*' : local.is_reference ? type + '*' : type;
 }
 

@@ -34,7 +34,8 @@ class FunctionWriter {
   };
 
   // function_writer.cpp
-  c::Variable* variable(mir::LocalId id);
+  c::Variable* variable(mir::LocalId id) { return variables_[id.index] ? variables_[id.index] : add_variable(id); }
+  c::Variable* add_variable(mir::LocalId id);
   std::string declarator(const mir::Local& local);
   std::string header();
   c::Block sequence(mir::BlockId first, mir::BlockId stop);

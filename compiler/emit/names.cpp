@@ -12,11 +12,9 @@ std::string Unit::module_name(check::ModuleId module) const {
 }
 
 const std::string& Unit::type_name(TypeId type) {
-  if (const std::string* name = type_names_[type]) return *name;
-  const bool is_builtin = layouts.of(type).shape <= Shape::kString;
-  const std::string& name = texts_.emplace_back(is_builtin ? spell_type(type) : names.claim(spell_type(type)));
-  type_names_.set(type, &name);
-  return name;
+  return remembered(type_names_, type, [&] {
+    return layouts.of(type).shape <= Shape::kString ? spell_type(type) : names.claim(spell_type(type));
+  });
 }
 
 void Unit::share_type(TypeId type) {

@@ -49,10 +49,11 @@ std::string Unit::c_type(TypeId type) {
   }
 }
 
-std::string Unit::declarator(TypeId type) {
-  std::string spelled = c_type(type);
-  if (!spelled.ends_with('*')) spelled += ' ';
-  return spelled;
+const std::string& Unit::declarator(TypeId type) {
+  return remembered(declarators_, type, [&] {
+    const std::string spelled = c_type(type);
+    return spelled.ends_with('*') ? spelled : spelled + ' ';
+  });
 }
 
 void Unit::declare(TypeId type) {

@@ -74,7 +74,7 @@ class Unit {
   // types.cpp
   std::string c_type(TypeId type);
   // The type as it stands before a name: "int64_t " or "Node *".
-  std::string declarator(TypeId type);
+  const std::string& declarator(TypeId type);
   std::string result_declarator(TypeId type) { return type == check::kVoidType ? "void " : declarator(type); }
   const std::string& case_name(TypeId type, uint32_t variant);
   // The members that lead from an enum's value or cell to one payload.
@@ -98,7 +98,7 @@ class Unit {
   std::string function_for_c(mir::FunctionId id, std::string* pointer_type = nullptr);
 
   // constants.cpp
-  std::string constant(mir::ConstantId id);
+  const std::string& constant(mir::ConstantId id);
   // A `static const` object with the value, whose address can be taken.
   std::string constant_object(mir::ConstantId id);
   std::string integer_literal(TypeId type, Int128 value);
@@ -147,7 +147,7 @@ class Unit {
   std::string pusher(TypeId type);
 
   // arithmetic.cpp
-  std::string integer_operator(ast::BinaryOp op, TypeId type);
+  const std::string& integer_operator(ast::BinaryOp op, TypeId type);
   // Shifts left by a count that lies within the width.
   std::string left_shifter(TypeId type);
   std::string integer_negator(TypeId type);
@@ -194,6 +194,11 @@ class Unit {
 
  private:
   const std::string& once(const std::string& key, Callback<std::string()> make_name, Section where, Writer write);
+  template <class Key, class Spell>
+  const std::string& remembered(SideTable<Key, const std::string*>& table, Key key, const Spell& spell) {
+    if (table[key] == nullptr) table.set(key, &texts_.emplace_back(spell()));
+    return *table[key];
+  }
   // A helper that others may need before it is written, as when types hold one another.
   const std::string& postponed_helper(TypeId type, std::string_view kind, std::string_view parameter,
                                       std::string (Unit::*write_body)(TypeId, const std::string&));
@@ -213,6 +218,7 @@ class Unit {
   std::string union_members(TypeId type, Callback<std::string(TypeId)> spell);
 
   // constants.cpp
+  std::string spell_constant(mir::ConstantId id);
   std::string initialiser(mir::ConstantId id);
   std::string telling_words(const mir::Constant& value) const;
   std::string items_initialiser(const mir::Constant& value);
@@ -239,6 +245,9 @@ class Unit {
   std::string write_dropper(TypeId exact, const std::string& name);
   std::string write_field_releaser(TypeId exact, const std::string& name);
 
+  // arithmetic.cpp
+  std::string write_integer_operator(ast::BinaryOp op, TypeId type);
+
   // buffers.cpp
   std::string grower(TypeId type);
   std::string block_name(TypeId type) const;
@@ -254,6 +263,9 @@ class Unit {
   std::deque<std::string> texts_;
   HashMap<std::string, const std::string*> known_;
   SideTable<TypeId, const std::string*> type_names_;
+  SideTable<TypeId, const std::string*> declarators_;
+  SideTable<mir::ConstantId, const std::string*> constants_;
+  std::map<ast::BinaryOp, SideTable<TypeId, const std::string*>> operators_;
   SideTable<mir::FunctionId, const std::string*> function_names_;
   std::map<TypeId, std::vector<std::string>> field_names_;
   std::map<TypeId, std::vector<std::string>> case_names_;

@@ -1,6 +1,7 @@
 // Replaces `new` and `delete`. mic makes millions of small vectors and strings on one thread, and with malloc they and
 // the page faults behind them take a third of its time. Sanitizers keep their own allocator.
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -80,13 +81,24 @@ void* clear_ahead(void* /*unused*/) {
   }
 }
 
+// On another core: left to itself, a virtual machine's scheduler often keeps it on this one.
+void start_clearing() {
+  cpu_set_t others;
+  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+  CPU_CLR(sched_getcpu(), &others);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+  const mic::InterruptDelay for_the_thread;  // It inherits the mask, and so never takes such a signal.
+  pthread_t thread;
+  pthread_create(&thread, &attributes, clear_ahead, nullptr);  // Fails if there is no other.
+  pthread_attr_destroy(&attributes);
+}
+
 void note_growth() {
   const auto wanted = static_cast<uint32_t>(used_size / kHugePageSize) + 1 + kHugePagesAhead;
   if (used_size < kSmallCompilation || wanted == huge_pages_wanted || wanted * kHugePageSize > region_size) return;
-  if (huge_pages_wanted.exchange(wanted) != 0) return huge_pages_wanted.notify_one();
-  const mic::InterruptDelay for_the_thread;  // It inherits the mask, and so never takes such a signal.
-  pthread_t thread;
-  pthread_create(&thread, nullptr, clear_ahead, nullptr);
+  huge_pages_wanted.exchange(wanted) == 0 ? start_clearing() : huge_pages_wanted.notify_one();
 }
 
 void* mark_run(void* run, size_t pages) {

@@ -47,6 +47,7 @@ void append_utf8(std::string& text, uint32_t code_point) {
 
 uint16_t indentation(const char* line) {
   size_t width = 0;
+  for (; *line == ' '; line++) width++;
   for (;; line++) {
     // A non-breaking space is an error of its own; counting it avoids a second one about the indentation.
     if (line[0] == kNoBreakSpace[0] && line[1] == kNoBreakSpace[1]) {
