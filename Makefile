@@ -10,7 +10,7 @@
 ifeq ($(origin CXX),default)
 CXX := c++
 endif
-OPT ?= -O2
+OPT ?= -O3
 BUILD ?= build
 GEN := $(BUILD)/gen
 OBJ := $(BUILD)/obj
@@ -18,9 +18,11 @@ OBJ := $(BUILD)/obj
 WARNINGS := -Wall -Wextra -Werror -Wno-missing-field-initializers
 # Both are about libstdc++ 12 itself: clang 19 sees it use what it deprecates, and g++ 12 sees impossible sizes in it.
 CLANG_ALARMS := -Wno-deprecated-declarations
-FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),$(CLANG_ALARMS),-Wno-restrict -Wno-stringop-overflow)
+GCC_ALARMS := -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds
+FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),$(CLANG_ALARMS),$(GCC_ALARMS))
 INCLUDES := -Icompiler -I$(GEN)
-COMPILE := $(CXX) -std=c++20 $(OPT) $(WARNINGS) $(FALSE_ALARMS) $(INCLUDES) $(CXXFLAGS)
+# At a fixed address, mic has no tables to relocate as it starts.
+COMPILE := $(CXX) -std=c++20 -fno-pie $(OPT) $(WARNINGS) $(FALSE_ALARMS) $(INCLUDES) $(CXXFLAGS)
 # Loading shared libraries would take longer than checking a small program. Sanitizers need them, though, and
 # `mic import-c` needs the shared C library to load libclang.
 STATIC ?= $(if $(findstring -fsanitize,$(COMPILE)),,-static-libstdc++ -static-libgcc)
@@ -95,7 +97,7 @@ $(BUILD)/fuzzer: $(OBJ)/tools/fuzz/compiler.o
 $(BUILD)/unit_tests $(BUILD)/fuzzer: $(filter-out $(OBJ)/driver/main.o $(OBJ)/support/allocator.o,$(OBJECTS))
 $(BUILD)/mic $(BUILD)/unit_tests $(BUILD)/fuzzer:
 	@echo "link $@"
-	@$(COMPILE) $(STATIC) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	@$(COMPILE) -no-pie $(STATIC) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 # Rewritten only when the command changes, so that a new CXX or OPT rebuilds everything.
 $(OBJ)/command: FORCE

@@ -88,10 +88,11 @@ class FileWriter {
       runtime.insert(0, runtime_.take_text());
     }
     users_words += library_ ? users : main;
-    std::string text = arranged(runtime + std::move(support), users_words, std::move(users));
     const char* advice = platform().is_freestanding ? "It is freestanding: link the hooks that it declares."
                                                     : "Build it with: cc FILE.c -lm";
-    Files files = library_ ? library_files(text) : Files{finished(title(advice) + includes() + std::move(text))};
+    std::string text = arranged(library_ ? "" : title(advice) + includes(), runtime + std::move(support), users_words,
+                                std::move(users));
+    Files files = library_ ? library_files(text) : Files{finished(std::move(text))};
     files.allocates = runtime_.has("mi_system_alloc");
     if (options_.lists_functions) files.functions = miri_names();
     return files;
@@ -240,11 +241,10 @@ class FileWriter {
   }
 
   // Takes its texts, so that a large program's are freed as soon as they have been copied.
-  static std::string arranged(std::string support, std::string_view wanted, std::string users) {
+  static std::string arranged(std::string text, std::string support, std::string_view wanted, std::string users) {
     constexpr size_t kRoomForTitles = 4096;
     const Arrangement parts = arrange_around(std::exchange(support, {}), wanted);
-    std::string text;
-    text.reserve(kRoomForTitles + parts.before.size() + users.size() + parts.after.size());
+    text.reserve(text.size() + kRoomForTitles + parts.before.size() + users.size() + parts.after.size());
     add_part(text, "Declarations", parts.before);
     add_part(text, "Program", std::exchange(users, {}));
     add_part(text, "Runtime and library", parts.after);

@@ -53,6 +53,8 @@ struct Local {
   // barrier, the position along an axis, or a size of the launch.
   enum class Space : uint8_t { kThread, kBuffer, kShared, kSaved, kAxis, kSize };
   Kind kind = Kind::kTemporary;
+  Space space = Space::kThread;
+  bool counts_rows = false;  // An axis along which neighbouring threads are far apart in memory.
   TypeId type;
   NameId name;  // For a temporary, a suggestion.
   Span span;
@@ -63,8 +65,6 @@ struct Local {
   LocalId part_of;       // The cell that it was read from, which keeps it alive until it is retained.
   Span disturbed_at;     // Why it could not be borrowed.
   LocalId lender;        // The local that a borrowed value or a view lies in.
-  Space space = Space::kThread;
-  bool counts_rows = false;  // An axis along which neighbouring threads are far apart in memory.
 };
 
 struct Operand {

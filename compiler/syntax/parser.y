@@ -176,7 +176,7 @@ void double_stack(Item** stack, ptrdiff_t bytes, Arena& arena) {
 %type <token> field_token word_token variable_token variant_token ident_token member_token segment_token
 %type <token> soft_token attribute_token other_literal_token
 %type <name> word ident segment alias_name
-%type <expr> expr test iterable literal number size size_operand if_expr opt_value index
+%type <expr> expr test iterable number size size_operand if_expr opt_value index
 %type <stmt> stmt if_stmt loop jump loop_jump use declaration markable variables aliases function method linked
 %type <stmt> type_decl field struct_member class_member plain_class_member class_method broken_member
 %type <stmt> value_method enum_member runtime
@@ -676,7 +676,8 @@ type_argument
   | size                                      { $$ = b.type(@$, SizeArgument{$1}); }
   ;
 size
-  : literal
+  : number_token                              { $$ = b.literal($1); }
+  | other_literal_token                       { $$ = b.literal($1); }
   | "(" size ")"                              { $$ = $2; }
   | "-" size_operand %prec UNARY              { $$ = b.unary(@$, $1, $2); }
   | size_operand "+" size_operand             { $$ = b.binary(@$, $1, $2, $3); }
@@ -697,7 +698,8 @@ size_operand
 // Expressions
 
 expr
-  : literal
+  : number_token                              { $$ = b.literal($1); }
+  | other_literal_token                       { $$ = b.literal($1); }
   | "FPLAIN"                                  { $$ = b.literal($1); }
   | "FHEAD" holes                             { $$ = b.expr(@$, FormatString{b.string_value($1), b.finish($2)}); }
   | "NAME"                                    { $$ = b.name_expr(b.name($1)); }
@@ -761,10 +763,6 @@ expr
   | "match" expr ":" "INDENT" arms "DEDENT"   { $$ = b.nested(@$, b.match(@$, $2, $5)); }
   ;
 prefix_op: "+" | "-" | "~" | "not" | "await" | "spawn" | "++" | "--";
-literal
-  : number_token                              { $$ = b.literal($1); }
-  | other_literal_token                       { $$ = b.literal($1); }
-  ;
 number_token: "INT" | "FLOAT" | "DOTNUM" | "BYTE";
 other_literal_token: "STRING" | "RAW" | "BYTES" | "REGEX" | "true" | "false" | "None";
 
@@ -881,8 +879,13 @@ segment_token:   ident_token | "gpu" | "local";
 attribute_token: word_token | "must_use";
 
 word:    word_token    { $$ = b.name($1); };
-ident:   ident_token   { $$ = b.name($1); };
 segment: segment_token { $$ = b.name($1); };
+// As ident_token, but a plain name takes one step and not three.
+ident
+  : "NAME"                                    { $$ = b.name($1); }
+  | soft_token                                { $$ = b.name($1); }
+  | "None"                                    { $$ = b.name($1); }
+  ;
 
 lt: "<" | "TIGHT_LT";
 gt: ">" | "TIGHT_GT";

@@ -65,9 +65,11 @@ class Scanner {
 
   void add(TokenKind kind) { add(kind, span()); }
   void add(TokenKind kind, Span where) {
-    const uint16_t width = line_start_ ? indentation(line_start_) : Token::kMidLine;
-    scan_.tokens.push_back({.kind = kind, .width = width, .span = where});
-    line_start_ = nullptr;
+    scan_.tokens.push_back({.kind = kind, .span = where});
+    if (line_start_ != nullptr) note_indentation();
+  }
+  [[gnu::noinline]] void note_indentation() {
+    scan_.tokens.back().width = indentation(std::exchange(line_start_, nullptr));
   }
 
   void reject_number(const Note<>& advice) {
