@@ -13,7 +13,7 @@ from difflib import unified_diff
 from itertools import count, islice
 from pathlib import Path
 
-from .case import Case, Outcome, program
+from .case import Case, Outcome, by_program, program
 from .code import Blamed, Stmt
 from .machine import Unspecified
 
@@ -62,6 +62,10 @@ class Bench:
             return subprocess.CompletedProcess(command, -signal.SIGKILL, "", f"error: no end after {limit_s} s")
 
     def faults(self, cases: dict[Case, Outcome], variant: str) -> list[Fault]:
+        programs = ({case: cases[case] for case in group} for group in by_program(list(cases)))
+        return [fault for one in programs for fault in self.faults_of_program(one, variant)]
+
+    def faults_of_program(self, cases: dict[Case, Outcome], variant: str) -> list[Fault]:
         write(program(list(cases)), self.folder)
         built = self.run(BUILD_LIMIT_S, self.mic, "build", "main.mi", "--verify", "--leak-check", *VARIANTS[variant])
         if built.returncode != 0:

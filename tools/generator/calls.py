@@ -10,7 +10,7 @@ from . import expressions, literals, places
 from .code import Action, Expr, Function, Scope, Variable, joined, silently
 from .machine import Cell, Closure, Machine, Path, Return, Unspecified, objects_in
 from .places import Place
-from .types import INT, Type
+from .types import INT, VOID, Type
 from .values import Value
 
 Argument = Expr | Place  # A place is stored back to.
@@ -36,7 +36,9 @@ def arguments_for(s: Scope, function: Function, given: Expr | None) -> list[Argu
             argument = places.find(s, parameter.type.__eq__, "assign", taken)
             taken += [argument.root] if argument else []
         elif mode == "through":
-            argument = places.find(s, parameter.type.__eq__, "mutate") or literals.of(s, parameter.type)
+            constant = places.find(s, parameter.type.__eq__, "lend") if s.chance(0.3) else None
+            argument = constant.read() if constant else places.find(s, parameter.type.__eq__, "mutate")
+            argument = argument or literals.of(s, parameter.type)
         elif parameter.name == "self":
             argument = expressions.of(s, parameter.type)
         elif given and given.type == parameter.type:
@@ -66,9 +68,11 @@ def store_back(m: Machine, path: Path, route: object, value: Value) -> None:
 
 
 def enter(m: Machine, function: Function, receiver: Value, values: list[Value], stored: list[int]) -> list[Value]:
+    """The receiver of a nested function is its closure."""
     names = [parameter.name for parameter in function.parameters]
-    frame = {"self": receiver} | dict(zip(names, values, strict=True))
-    body = function.body_for(receiver.type) if receiver else function.bodies[None]
+    outer = {function.name: receiver, **receiver.captures} if function.is_nested else {"self": receiver}
+    frame = outer | dict(zip(names, values, strict=True))
+    body = function.body_for(receiver.type) if function.receiver else function.bodies[None]
     assert body
     return m.invoke(frame, body, [names[index] for index in stored])
 
@@ -82,6 +86,10 @@ class Call:
 
     def __str__(self) -> str:
         return self.text
+
+    def with_operator(self, sign: str) -> str:
+        *left, right = [self.receiver] * bool(self.receiver) + [argument for _, argument in self.arguments]
+        return f"({joined(left)} {sign} {right})" if left else f"({sign}{right})"
 
     def evaluate(self, m: Machine) -> tuple[Value, list[Value], Stores]:
         receiver = self.receiver(m) if self.receiver else None
@@ -125,6 +133,8 @@ def prepare(s: Scope, function: Function, given: Expr | None = None) -> Call | N
     ordered = list(enumerate(arguments))
     texts = list(map(str, arguments))
     before = texts.pop(0) if function.takes_self else receiver
+    if function.is_nested:
+        receiver = Expr("", VOID, lambda m: m.cell(function.name).value)
     if "through" not in function.modes and not before and s.chance(0.15):
         s.world.random.shuffle(ordered)
         texts = [f"{function.parameters[index].name}: {argument}" for index, argument in ordered]
@@ -133,11 +143,31 @@ def prepare(s: Scope, function: Function, given: Expr | None = None) -> Call | N
 
 def call(s: Scope, function: Function, given: Expr | None = None) -> Expr | None:
     made = prepare(s, function, given)
-    return Expr(made.text, function.result, made.perform, is_call=True) if made else None
+    if not made:
+        return None
+    is_operator = function.sign and not given and s.chance(0.9)  # An operand is not moved.
+    text = made.with_operator(function.sign) if is_operator else made.text
+    return Expr(text, function.result, made.perform, is_call=True)
+
+
+def of_parent(s: Scope, type: Type | None) -> Expr | None:
+    """A call of the method that this one overrides."""
+    function = s.function
+    if not function or not function.receiver or type not in (None, function.result):
+        return None
+    parent = next((variable.type.parent for variable in s.variables if variable.name == "self"), None)
+    arguments = arguments_for(s, function, None) if parent and parent in function.bodies else None
+    if arguments is None or not parent:
+        return None
+    inherited = replace(function, receiver=None, bodies={None: function.bodies[parent]})
+    receiver = Expr("super", parent, lambda m: m.cell("self").value)
+    made = Call(inherited, f"super.{function.name}({joined(arguments)})", receiver, list(enumerate(arguments)))
+    return Expr(made.text, function.result, made.perform, is_call=True)
 
 
 def of_function(s: Scope, type: Type | None) -> Expr | None:
     functions = [*s.world.functions, *([s.function] * 2 if s.function and "fuel" in s.function.modes else [])]
+    functions += [variable.function for variable in s.visible() if variable.function] * 3
     functions = [function for function in functions if type is None or function.result == type]
     return call(s, s.pick(functions)) if functions else None
 
@@ -167,17 +197,21 @@ def function_value(s: Scope, type: Type) -> Expr | None:
 
     def make(m: Machine) -> Closure:
         receiver = place.load(m) if place else None
-        return Closure(lambda m, values: enter(m, function, receiver, values, [])[0], (receiver,))
+        return Closure(lambda m, values: enter(m, function, receiver, values, [])[0], {"self": receiver})
 
     return Expr(f"{place}.{function.name}" if place else function.written, type, make)
 
 
-def lambda_scope(s: Scope, type: Type) -> tuple[Scope, list[Variable], str]:
-    """The scope of a lambda's body, its parameters and its header."""
-    captures = [
+def captured(s: Scope) -> list[Variable]:
+    return [
         replace(variable, shares=True, access="let" if variable.name == "self" else variable.access)
         for variable in s.visible()
     ]
+
+
+def lambda_scope(s: Scope, type: Type) -> tuple[Scope, list[Variable], str]:
+    """The scope of a lambda's body, its parameters and its header."""
+    captures = captured(s)
     parameters = [Variable(s.world.name("p"), part, "parameter") for part in type.parts[:-1]]
     scope = Scope(s.world, captures, first_movable=len(captures), depth=s.depth, fuel=s.fuel).inner(*parameters)
     return scope, parameters, f"fn({joined([f'{p.name} {p.type}' for p in parameters])}) {type.parts[-1]}"
@@ -194,7 +228,7 @@ def closure(s: Scope, parameters: list[Variable], text: Callable[[], str], body:
             frame = captures | {parameter.name: value for parameter, value in zip(parameters, values, strict=True)}
             return m.invoke(frame, body, [])[0]
 
-        return Closure(run, tuple(captures.values()))
+        return Closure(run, captures)
 
     return make
 

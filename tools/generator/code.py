@@ -124,13 +124,16 @@ def silently(m: Machine, action: Action) -> Value:
 class Variable:
     name: str
     type: Type
-    # "var" can be assigned. "let" takes only mutators. "parameter" takes none, which would write it through.
+    # "var" can be assigned. "let" takes only mutators. "parameter" takes none, which would write it through, and
+    # nor does "const".
     access: str = "let"
     shares: bool = False  # Its bare name does not move a resource.
     is_global: bool = False
     is_gone: bool = False  # Moved or shadowed.
     is_pinned: bool = False  # Never shadowed.
     counts: Variable | None = None  # The List whose indexes it runs over.
+    value: Value = None  # If it is a constant that a pattern can name.
+    function: Function | None = None  # If it names one declared in a block, which is only ever called.
 
 
 @dataclass
@@ -143,7 +146,10 @@ class Function:
     default: Expr | None = None  # Of the last parameter.
     receiver: Type | None = None  # If it is an object's method.
     type_argument: Type | None = None
+    static_in: Type | None = None
+    sign: str = ""  # Of the operator that calls it.
     is_async: bool = False
+    is_nested: bool = False
     bodies: dict[Type | None, Block] = field(default_factory=dict)
 
     def add(self, parameter: Variable, mode: str) -> None:
@@ -158,6 +164,8 @@ class Function:
 
     @property
     def written(self) -> str:
+        if self.static_in:
+            return f"{self.static_in}.{self.name}"
         return f"{self.name}<{self.type_argument}>" if self.type_argument else self.name
 
     @property
@@ -169,7 +177,7 @@ class Function:
     @property
     def takes_self(self) -> bool:
         """As the method of a struct or an enum does."""
-        return self.parameters[0].name == "self"
+        return any(parameter.name == "self" for parameter in self.parameters)
 
 
 @dataclass
@@ -178,6 +186,8 @@ class World:
 
     random: Random
     has_tasks: bool = False
+    catches_panics: bool = False
+    is_script: bool = False  # Its statements stand at the top level of the entry file.
     ending: type[Panic] | None = None  # The kind of panic that may end it. Any other is left out.
     types: list[Type] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)

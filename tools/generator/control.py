@@ -6,16 +6,30 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from . import collections, expressions, literals, patterns, places, statements
-from .code import Action, Block, Expr, Scope, Stmt, Variable, silently
-from .machine import Break, Continue, Machine, Stop
-from .patterns import Arm, Bindings
-from .types import BOOL, INT, STRING
+from . import (
+    calls,
+    collections,
+    expressions,
+    functions,
+    literals,
+    operators,
+    overloads,
+    patterns,
+    places,
+    statements,
+    tasks,
+)
+from .code import Action, Blamed, Block, Expr, Scope, Stmt, Variable, silently
+from .machine import Break, Continue, Machine, Panic, Stop, Unspecified
+from .patterns import Arm, Bindings, Pattern
+from .types import BOOL, INT, STRING, VOID, function_of
 
 
 def options() -> list[tuple[float, Callable[[Scope], Stmt | None]]]:
-    loops = [(1, walk), (1.5, count), (0.8, repeat), (0.4, while_let)]
-    return [(1.5, branch), (1, early_exit), (1.5, match), (0.7, if_let), (0.7, let_else), *loops]
+    loops = [(1, walk), (1.5, count), (0.8, repeat), (0.4, while_let), (0.4, span)]
+    loops += [(1, overloads.walk), (0.8, tasks.receiving)]
+    patterned = [(1.5, match), (0.7, if_let), (0.7, let_else), (1, unpacking)]
+    return [(1.5, branch), (1, early_exit), (0.4, functions.nested), (3, catching), *patterned, *loops]
 
 
 def nested(s: Scope) -> Block:
@@ -30,6 +44,29 @@ def panic() -> Stmt:
         raise Stop
 
     return Stmt(["panic('stop')"], run)
+
+
+def catching(s: Scope) -> Stmt | None:
+    """What was written before a panic stays written, and what was being replaced stays whole."""
+    if not s.world.catches_panics:
+        return None
+    scope, _, _ = calls.lambda_scope(s, function_of([], VOID))
+    body = statements.block(scope, s.between(1, 5))
+    body.statements.append(replace(panic(), is_needed=True))
+    name, make = s.world.name("v"), calls.closure(s, [], lambda: " ".join(body.lines()), body)
+
+    def run(m: Machine) -> None:
+        abandon, places_lent = m.checkpoint(), m.places_lent
+        try:
+            make(m).call(m, [])
+        except Blamed as blamed:
+            if m.places_lent != places_lent:  # The callee may have worked on the place itself, or on a copy.
+                blamed.cause = Unspecified()
+            if not isinstance(blamed.cause, Panic):
+                raise
+            abandon()
+
+    return Stmt([f"let {name} = fn()", body, f"assert_panics({name})"], run)
 
 
 def jump(s: Scope) -> Stmt | None:
@@ -94,7 +131,19 @@ def let_else(s: Scope) -> Stmt | None:
     pattern = patterns.of_case(s, value.type, s.pick(list(value.type.cases)[1:]), 1) if value.type.cases else None
     if not pattern or any(name.type.is_resource for name in pattern.names) or not (leaving := jump(s.inner())):
         return None
-    otherwise = Block([replace(leaving, is_needed=not leaving.stand_in)])
+    return binding_all(s, pattern, value, Block([replace(leaving, is_needed=not leaving.stand_in)]))
+
+
+def unpacking(s: Scope) -> Stmt | None:
+    tuples = [type for type in s.world.types if type.kind == "tuple" and not any(p.is_resource for p in type.parts)]
+    if not tuples:
+        return None
+    value = expressions.of(s, s.pick(tuples))
+    pattern = patterns.compound(None, "", [patterns.part(s, part, 0) for part in value.type.parts])
+    return binding_all(s, pattern, value, Block())
+
+
+def binding_all(s: Scope, pattern: Pattern, value: Expr, otherwise: Block) -> Stmt:
     plain = {name.name: statements.plainest(s, name.type) for name in pattern.names}
     s.variables += pattern.names
 
@@ -106,7 +155,9 @@ def let_else(s: Scope) -> Stmt | None:
 
     lines: list[str | Block] = [f"let {name} {one.type} = {one}" for name, one in plain.items()]
     stand_in = Stmt(lines or ["pass"], lambda m: declare(m, {name: one(m) for name, one in plain.items()}))
-    return Stmt([f"let {pattern} = {value} else", otherwise], lambda m: declare(m, pattern.bind(value(m))), stand_in)
+    head = f"let {pattern} = {value}"
+    parts: list[str | Block] = [f"{head} else", otherwise] if otherwise.statements else [head]
+    return Stmt(parts, lambda m: declare(m, pattern.bind(value(m))), stand_in)
 
 
 def looping(passes: Callable[[Machine], Iterable[Bindings]], body: Block) -> Action:
@@ -139,17 +190,44 @@ def while_let(s: Scope) -> Stmt | None:
 
 def walk(s: Scope) -> Stmt:
     place = places.find(s, lambda type: type.is_collection, "look") if s.chance(0.7) else None
-    items = place.read() if place else collections.any_list(s)
-    names = [Variable(s.world.name("e"), part, shares=True) for part in items.type.parts]
+    items = place.read() if place else expressions.of(s, STRING) if s.chance(0.2) else collections.any_list(s)
+    parts = items.type.parts or [STRING]
+    splits = len(parts) == 1 and parts[0].kind == "tuple" and len(parts[0].parts) == 2 and s.chance(0.6)
+    names = [Variable(s.world.name("e"), part, shares=True) for part in (parts[0].parts if splits else parts)]
     if len(names) == 1 and names[0].type.kind not in ("tuple", "generic") and s.chance(0.3):
         names.append(Variable(s.world.name("e"), INT))
     body = nested(s.loop(*names))
 
     def passes(m: Machine) -> list[Bindings]:
-        rows = items(m) if items.type.kind == "map" else [(item, index) for index, item in enumerate(items(m))]
+        has_pairs = splits or items.type.kind == "map"
+        rows = items(m) if has_pairs else [(item, index) for index, item in enumerate(items(m))]
         return [{name.name: value for name, value in zip(names, row, strict=False)} for row in rows]
 
     return Stmt([f"for {', '.join(name.name for name in names)} in {items}", body], looping(passes, body))
+
+
+def span(s: Scope) -> Stmt:
+    """A range of any integer type, often at its limit, and often stored first."""
+    type = operators.any_integer(s, 64)
+    end, is_inclusive = expressions.of(s, type), s.chance(0.6)
+    below, above = s.between(0, 4), s.pick([0, 0, 0, 1, 2])
+    methods = s.world.random.sample([(".reversed()", -1), (".step_by(2)", 2), (".step_by(3)", 3)], s.between(0, 2))
+    name, stored, index = s.world.name("v"), s.world.name("v"), Variable(s.world.name("e"), type)
+    text, cut = f"(({name} - {below})..{'=' * is_inclusive}({name} + {above}))", s.between(0, len(methods))
+    before, after = ("".join(call for call, _ in part) for part in (methods[:cut], methods[cut:]))
+    lines: list[str | Block] = [f"let {name} = {end}"]
+    if s.chance(0.5):
+        lines, text, before = [*lines, f"let {stored} = {text}{before}"], stored, ""
+    body = nested(s.loop(index))
+
+    def passes(m: Machine) -> Iterable[Bindings]:
+        middle = silently(m, end)
+        numbers = range(type.wrap(middle - below), type.wrap(middle + above) + is_inclusive)
+        for _, stride in methods:
+            numbers = numbers[::stride]
+        return ({index.name: number} for number in numbers)
+
+    return Stmt([*lines, f"for {index.name} in {text}{before}{after}", body], looping(passes, body))
 
 
 def counter(s: Scope) -> tuple[Variable, Expr]:

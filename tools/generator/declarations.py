@@ -27,7 +27,7 @@ class Declarations:
 
     def statements(self) -> list[Stmt]:
         def header(type: Type) -> str:
-            traits = f" implements {joined(type.traits)}" if type.traits else ""
+            traits = f" implements {names}" if (names := joined([*type.traits, *type.operators])) else ""
             return f"{type.keyword} {type}{f' extends {type.parent}' if type.parent else ''}{traits}"
 
         return [declaration(header(type), members) for type, members in self.members.items()]

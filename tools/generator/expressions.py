@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import calls, collections, literals, operators, places, tasks
+from . import calls, collections, literals, operators, overloads, places, tasks
 from .code import Expr, Scope
-from .machine import Machine, Return
+from .machine import Machine, Return, part_of, position
 from .types import BOOL, INT, Type
 from .values import Value, show
 
 Options = list[tuple[float, Callable[[Scope, Type], Expr | None]]]
+SPECIFIERS = {
+    "int": [">6", "*<4", "+", "05", "+08", "_^7", "x", "08X", "b", ">9o"],
+    "float": [".0", ".2", "+.3", "09.1", "*^12.4"],
+    "string": [">4", "<3", "é^6"],
+}
 
 
 def expected(s: Scope, type: Type) -> Expr:
@@ -55,8 +60,8 @@ def options_for(type: Type) -> Options:
     special: dict[str, Options] = {
         "int": [(5, operators.arithmetic), (0.5, operators.negation), (1.5, operators.cast), (1, collections.length)],
         "float": [(4, operators.arithmetic), (2, operators.cast)],
-        "bool": [(12, operators.comparison), (4, operators.logic), (2, operators.membership)],
-        "string": [(4, operators.arithmetic), (2, formatted), (0.5, padded)],
+        "bool": [(12, operators.comparison), (4, operators.logic), (2, operators.membership), (9, overloads.order)],
+        "string": [(4, operators.arithmetic), (2, formatted), (0.7, padded), (1, substring)],
         "list": [(1, collections.rearranged), (1.5, collections.mapped)],
         "set": [(3, collections.combined)],
         "option": [(2, collections.lookup)],
@@ -64,6 +69,7 @@ def options_for(type: Type) -> Options:
     general: Options = [
         (2.5, calls.of_function),
         (1.5, calls.of_closure),
+        (5, calls.of_parent),
         (0.6, collections.removal),
         (0.3, collections.folded),
         (0.4, conditional),
@@ -146,8 +152,19 @@ def formatted(s: Scope, type: Type) -> Expr | None:
 
 def padded(s: Scope, type: Type) -> Expr | None:
     """A format specifier that means the same in Python."""
-    place = places.find(s, lambda type: type.kind == "int", "look")
+    place = places.find(s, lambda type: type.kind in SPECIFIERS, "look")
     if not place or "'" in place.text:
         return None
-    specifier = s.pick([">6", "*<4", "+", "05", "+08", "_^7"])
-    return Expr(f"f'{{{place}:{specifier}}}'", type, lambda m: format(place.load(m), specifier))
+    text, in_python = s.pick(SPECIFIERS[place.type.kind]), "f" * (place.type.kind == "float")
+    return Expr(f"f'{{{place}:{text}}}'", type, lambda m: format(place.load(m), text + in_python))
+
+
+def substring(s: Scope, type: Type) -> Expr:
+    text, count = of(s, type), s.between(0, 2)
+    return s.pick(
+        [
+            Expr(f"({text} * {count})", type, lambda m: text(m) * count),
+            Expr(f"{text}[{count}]", type, lambda m: part_of(text(m), count)),
+            Expr(f"{text}[0..={count}]", type, lambda m: (whole := text(m))[: position(whole, count) + 1]),
+        ]
+    )

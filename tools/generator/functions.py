@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import collections, expressions, places, statements, types
+from . import calls, collections, expressions, places, statements, types
 from .code import SAMPLE, Block, Function, Scope, Stmt, Variable, declaration, joined
 from .machine import Machine, Panic
 from .types import INT, VOID, Route, Type
@@ -28,6 +28,19 @@ def add_plain(top: Scope, members: dict[Type, Block], module: Block) -> None:
     define(top, function, members, module)
     top.world.functions.append(function)
     top.world.types += [function.type] if function.type and top.chance(0.5) else []
+
+
+def nested(s: Scope) -> Stmt | None:
+    if s.world.is_script and s.depth == 0:  # There it would be a function of the module.
+        return None
+    function = signature(Scope(s.world, [variable for variable in s.visible() if variable.is_global]), {})
+    function.is_nested = True
+    name = Variable(function.name, types.function_of([], VOID), is_pinned=True, function=function)
+    outer = Scope(s.world, [*calls.captured(s), *[name] * s.chance(0.2)], depth=s.depth)
+    lines = function.bodies[None] = body(outer, function, None)
+    make = calls.closure(s, [], lambda: " ".join(lines.lines()), lines)
+    s.variables.append(name)
+    return Stmt([header(function), lines], lambda m: m.declare(function.name, make(m)), is_needed=True)
 
 
 def add_generic(top: Scope, module: Block) -> None:
@@ -58,16 +71,22 @@ def add_parameter(s: Scope, function: Function, type: Type) -> None:
     function.add(Variable(s.world.name("a"), type, ACCESS[mode]), mode)
 
 
+def make_method(function: Function, owner: Type, mode: str = "value") -> None:
+    if owner.kind == "object":
+        function.receiver = owner
+    else:
+        function.add(Variable("self", owner, ACCESS[mode], shares=True, is_pinned=True), mode)
+
+
 def signature(s: Scope, members: dict[Type, Block]) -> Function:
     function = Function(s.world.name("fun"), VOID if s.chance(0.25) else s.any_type())
     function.is_async = s.world.has_tasks and s.chance(0.5)
     owners = [type for type in members if not type.parent and (type.keyword, type.kind) != ("struct", "object")]
     owner = s.pick(owners) if owners and s.chance(0.45) else None
-    if owner and owner.kind == "object":
-        function.receiver = owner
+    if owner and owner.keyword != "trait" and not function.is_async and s.chance(0.2):
+        function.static_in, owner = owner, None
     elif owner:
-        mode = s.pick(["value", "out"]) if owner.kind == "struct" else "value"
-        function.add(Variable("self", owner, ACCESS[mode], shares=True, is_pinned=True), mode)
+        make_method(function, owner, s.pick(["value", "out"]) if owner.kind == "struct" else "value")
     for index in range(s.between(1, 3)):
         twin = function.parameters[-1].type if index else function.result
         add_parameter(s, function, twin if twin != VOID and s.chance(0.4) else s.any_type())
@@ -88,14 +107,15 @@ def header(function: Function) -> str:
     parameters = [f"{p.name} {'out ' * (mode == 'out')}{p.type}{suffixes.get(mode, '')}" for p, mode in marked]
     generic = function.type_argument
     brackets = f"<T{''.join(f' extends {bound}' for bound in generic.traits)}>" if generic else ""
-    return f"{'async ' * function.is_async}fn {function.name}{brackets}({joined(parameters)}) {function.result}".strip()
+    marks = "static " * bool(function.static_in) + "async " * function.is_async
+    return f"{marks}fn {function.name}{brackets}({joined(parameters)}) {function.result}".strip()
 
 
 def define(top: Scope, function: Function, members: dict[Type, Block], module: Block) -> None:
     """A method is overridden at random, but every class has a body for it."""
     receiver = function.receiver
     for owner in dict.fromkeys([receiver, *(receiver.classes() if receiver else [])]):
-        type = function.parameters[0].type if function.takes_self else owner
+        type = function.parameters[0].type if function.takes_self else owner or function.static_in
         holder = members[type] if type else module
         if owner and owner.keyword == "trait" and top.chance(0.5):
             holder.statements.append(declaration(header(function)))
@@ -110,7 +130,8 @@ def body(top: Scope, function: Function, owner: Type | None) -> Block:
     receiver = [Variable("self", owner, "var", shares=True, is_pinned=True)] if owner else []
     receiver = [] if owner and owner.keyword == "trait" else receiver  # There it has the type `Self`.
     outer = [*top.variables, *receiver, *(p for p, mode in marked if mode == "out")]
-    s = Scope(top.world, [*outer, *(p for p, mode in marked if mode != "out")], function.result, fuel=2, depth=1)
+    s = Scope(top.world, [*outer, *(p for p, mode in marked if mode != "out")], function.result, fuel=2)
+    s.depth = top.depth + 1
     s.first_movable, s.first_own, s.is_async = len(outer), len(top.variables), function.is_async
     marked.sort(key=lambda one: one[1] != "guarded")
     opening = [statement for p, mode in marked if (statement := establishing(s, p, mode))]

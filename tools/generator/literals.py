@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from . import calls, expressions, tasks
 from .code import SAMPLE, Expr, Scope, joined
+from .machine import Machine
 from .types import BOOL, FLOATS, INT, STRING, Type
 from .values import Value, rounded, show
 
@@ -68,9 +69,25 @@ def of(s: Scope, type: Type) -> Expr:
             made = new_object(s, s.pick(type.classes()) if s.fuel >= MIN_FUEL else type.classes()[0])
             return made if made.type == type else Expr(f"same<{type}>({made})", type, made)
     count = type.size or (s.pick([0, 1, 2, 2, 3, 3]) if s.fuel > MIN_FUEL else s.between(0, int(s.fuel == MIN_FUEL)))
+    if type.kind == "array" and s.chance(0.15):
+        [item] = parts_of(s, type.parts)
+        return Expr(f"[{item}; {count}]", type, lambda m: (item(m),) * count)
+    if type.kind == "struct" and s.chance(0.2):
+        return with_named_fields(s, type)
     parts = parts_of(s, type.parts * count if type.kind in ("list", "array") else type.parts)
     text = f"[{joined(parts)}]" if type.is_collection else f"{type if type.kind == 'struct' else ''}({joined(parts)})"
     return Expr(text, type, lambda m: tuple(part(m) for part in parts))
+
+
+def with_named_fields(s: Scope, type: Type) -> Expr:
+    fields = list(enumerate(parts_of(s, type.parts)))
+    s.world.random.shuffle(fields)
+
+    def run(m: Machine) -> Value:
+        values = {index: part(m) for index, part in fields}
+        return tuple(values[index] for index in sorted(values))
+
+    return Expr(f"{type}({joined([f'f{index}: {part}' for index, part in fields])})", type, run)
 
 
 def map_literal(s: Scope, type: Type) -> Expr:

@@ -74,7 +74,7 @@ class Object:
 @dataclass(eq=False)
 class Closure:
     call: Callable[[Machine, list[Value]], Value]
-    captures: tuple[Value, ...]
+    captures: dict[str, Value]
 
 
 def leaves(value: Value) -> list[Value]:
@@ -83,7 +83,7 @@ def leaves(value: Value) -> list[Value]:
         if isinstance(part := pending.pop(), tuple):
             pending += reversed(part)
         elif isinstance(part, Closure):
-            pending.append(part.captures)
+            pending += part.captures.values()
         else:
             found.append(part)
     return found
@@ -210,6 +210,16 @@ class Machine:
         self.executor.wait_in(queue)
         self.frame, self.variables, self.loose, self.temporaries, self.depth = own
 
+    def checkpoint(self) -> Callable[[], None]:
+        """Gives what abandons the calls that are made from here on."""
+        frame, depth, variables = self.frame, self.depth, len(self.variables)
+
+        def abandon() -> None:
+            self.frame, self.depth = frame, depth
+            del self.variables[variables:]
+
+        return abandon
+
     def is_settled(self) -> bool:
         """False if some object may or may not have been dropped by now."""
         is_midway = self.drops_running or (self.drops and self.places_lent)
@@ -259,7 +269,7 @@ class Machine:
             for part in value:
                 self.release(part)
         elif isinstance(value, Closure):
-            self.release_in_any_order(value.captures)
+            self.release_in_any_order(tuple(value.captures.values()))
         elif isinstance(value, Object):
             value.firm -= 1
             value.orphaned_at = self.clock

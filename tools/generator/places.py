@@ -64,18 +64,21 @@ def allows(variable: Variable, route: Route, use: str) -> bool:
             is_identity = bool(route) and route[-1][0].kind == "object" and route[-1][1] == 0
             return variable.access == "var" and not is_identity and (bool(route) or variable.name != "self")
         case "mutate":
-            return variable.access != "parameter" or any(type.kind == "object" for type, _ in route)
+            crosses_object = any(type.kind == "object" for type, _ in route)
+            return variable.access in ("var", "let") or (variable.access == "parameter" and crosses_object)
+        case "lend":
+            return variable.access == "const"
         case "copy":
             return bool(route) or variable.shares or not variable.type.is_resource
     return True
 
 
 def find(s: Scope, wanted: Callable[[Type], bool], use: str, other_than: list[Variable] | None = None) -> Place | None:
-    """`use` is "look", "copy", "mutate" or "assign"."""
+    """`use` is "look", "copy", "mutate", "assign", or "lend", for a constant that the callee must not change."""
     found = [
         (variable, route)
         for variable in s.visible()
-        if not other_than or variable not in other_than
+        if not variable.function and variable not in (other_than or ())
         for type, routes in variable.type.routes.items()
         if wanted(type)
         for route in routes

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import calls, collections, control, expressions, literals, operators, patterns, places, tasks
+from . import calls, collections, control, expressions, literals, operators, overloads, patterns, places, tasks
 from .code import SAMPLE, SHADOW_MARK, Action, Block, Expr, Scope, Stmt, Variable
 from .machine import Machine, Return
 from .types import VOID, Type, list_of, option_of
-from .values import Value
+from .values import Value, zero
 
 MAX_DEPTH = 3
 
 
 def options() -> list[tuple[float, Callable[[Scope], Stmt | None]]]:
-    declaring = [(5, declaration), (3, alias), (1.5, shadowing), (6, propagation)]
-    changing = [(5, assignment), (2, update), (4, mutation), (2, move)]
+    declaring = [(5, declaration), (3, alias), (1.5, shadowing), (6, propagation), (0.3, zeroed)]
+    changing = [(5, assignment), (2, update), (2, overloads.update), (4, mutation), (2, move)]
     return [*declaring, *changing, (4, call), (4, output), (5, tasks.statement)]
 
 
@@ -92,6 +92,14 @@ def introducing(s: Scope, variable: Variable, text: str, rest: list[str | Block]
 def declaration(s: Scope, type: Type | None = None) -> Stmt:
     type = type or s.any_type()
     return binding(s, type, *value_lines(s, type))
+
+
+def zeroed(s: Scope) -> Stmt | None:
+    type = s.any_type()
+    if (value := zero(type)) is None:
+        return None
+    s.variables.append(variable := Variable(s.world.name("v"), type, "var"))
+    return Stmt([f"var {variable.name} {type}"], lambda m: m.declare(variable.name, value), is_needed=True)
 
 
 def propagation(s: Scope) -> Stmt | None:
@@ -204,7 +212,7 @@ def mutation(s: Scope) -> Stmt | None:
 
 
 def call(s: Scope) -> Stmt | None:
-    return evaluated(s.first([(4, calls.of_function), (1, calls.of_closure)], None))
+    return evaluated(s.first([(4, calls.of_function), (1, calls.of_closure), (8, calls.of_parent)], None))
 
 
 def printing(holes: list[Expr]) -> Stmt:

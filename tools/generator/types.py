@@ -22,6 +22,7 @@ class Type:
     has_drop: bool = False
     parent: Type | None = None
     traits: list[Type] = field(default_factory=list)
+    operators: list[str] = field(default_factory=list)  # The library's traits that it implements.
     children: list[Type] = field(default_factory=list)  # What extends or implements it.
 
     def __str__(self) -> str:

@@ -15,6 +15,15 @@ Value = Any
 NONE = ("None",)
 
 
+def zero(type: Type) -> Value:
+    """None if it has none."""
+    if type.kind in ("tuple", "struct", "array"):
+        parts = tuple(map(zero, type.parts * (type.size or 1)))
+        return None if None in parts else parts
+    scalars = {"int": 0, "float": 0.0, "bool": False, "string": "", "option": NONE}
+    return () if type.is_collection else scalars.get(type.kind)
+
+
 def rounded(type: Type, number: float) -> float:
     """To the nearest value of a float type."""
     if type.size == 64:
