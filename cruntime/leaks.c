@@ -3,19 +3,29 @@
 typedef struct mi_Record {
     struct mi_Record *previous, *next;
     const char *type; /* NULL if it may stay. */
-    void *padding;    /* Keeps the block aligned for any type. */
+    size_t size;      /* As a fourth word, it also keeps the block aligned for any type. */
 } mi_Record;
 
-static mi_Record mi_records = {&mi_records, &mi_records, NULL, NULL};
+static mi_Record mi_records = {&mi_records, &mi_records, NULL, 0};
+
+static void mi_link_record(mi_Record *record, mi_Record *previous) {
+    record->previous = previous;
+    record->next = previous->next;
+    record->previous->next = record->next->previous = record;
+}
+
+static void mi_unlink_record(const mi_Record *record) {
+    record->previous->next = record->next;
+    record->next->previous = record->previous;
+}
 
 /* when leak-check */
 static void *mi_alloc(size_t size, const char *type) {
     mi_Record *record = (mi_Record *)mi_block_alloc(sizeof *record + size);
     mi_note_resize(0, size);
     record->type = type;
-    record->previous = &mi_records;
-    record->next = mi_records.next;
-    record->previous->next = record->next->previous = record;
+    record->size = size;
+    mi_link_record(record, &mi_records);
     return record + 1;
 }
 
@@ -25,8 +35,7 @@ static void *mi_alloc(size_t size, const char *type) {
 static void mi_free(void *block, size_t size) {
     mi_Record *record = (mi_Record *)block - 1;
     mi_note_resize(size, 0);
-    record->previous->next = record->next;
-    record->next->previous = record->previous;
+    mi_unlink_record(record);
     memset(block, 0xA5, size);
     mi_block_free(record, sizeof *record + size);
 }
@@ -36,6 +45,7 @@ static void *mi_realloc(void *block, size_t old_size, size_t size) {
     mi_Record *record = (mi_Record *)block - 1;
     mi_note_resize(old_size, size);
     record = (mi_Record *)mi_block_realloc(record, sizeof *record + old_size, sizeof *record + size);
+    record->size = size;
     record->previous->next = record->next->previous = record;
     return record + 1;
 }
@@ -51,10 +61,47 @@ static void mi_excuse_live_blocks(void) {
 /* unless leak-check */
 #define mi_excuse_live_blocks() ((void)0)
 
+/* Orders records by address. An address inside a block is equal to its record. */
+static int mi_compare_to_record(const void *address, const void *entry) {
+    const mi_Record *record = *(mi_Record *const *)entry;
+    const uintptr_t at = (uintptr_t)(*(mi_Record *const *)address);
+    return at < (uintptr_t)record ? -1 : at >= (uintptr_t)(record + 1) + record->size;
+}
+
+/* An excused object that is never freed also keeps what was put into it after the panic. Any word may be a pointer. */
+/* when catching */
+/* needs <stdlib.h> */
+/* needs <string.h> */
+static void mi_excuse_held_blocks(void) {
+    mi_Record **later, *holder;
+    size_t count = 0;
+    for (holder = mi_records.next; holder->type != NULL; holder = holder->next) count++;
+    if (count == 0 || (later = (mi_Record **)malloc(count * sizeof *later)) == NULL) return;
+    count = 0;
+    for (holder = mi_records.next; holder->type != NULL; holder = holder->next) later[count++] = holder;
+    qsort(later, count, sizeof *later, mi_compare_to_record);
+    for (; holder != &mi_records; holder = holder->next) {
+        for (size_t i = 0; i < holder->size / sizeof(mi_Record *); i++) {
+            mi_Record *word, **held;
+            memcpy(&word, (const char *)(holder + 1) + i * sizeof word, sizeof word);
+            held = (mi_Record **)bsearch(&word, later, count, sizeof *later, mi_compare_to_record);
+            if (held == NULL || (*held)->type == NULL) continue;
+            (*held)->type = NULL;
+            mi_unlink_record(*held);
+            mi_link_record(*held, holder);
+        }
+    }
+    free(later);
+}
+
+/* unless catching */
+#define mi_excuse_held_blocks() ((void)0)
+
 /* Names each type that has live blocks. Gives the exit status. */
 /* needs <stdio.h> */
 /* needs <string.h> */
 static int mi_leak_check(int status) {
+    mi_excuse_held_blocks();
     for (mi_Record *first = mi_records.next; first != &mi_records; first = first->next) {
         const char *type = first->type;
         unsigned long count = 0;
