@@ -218,11 +218,8 @@ TypeId use_variable(Context& cx, VariableId id, Span at) {
   }
   check_global(cx, global);
   const bool is_own_script = cx.here.is_script && variable.module == cx.here.module;
-  if (is_own_script && variable.kind != Kind::kConst) {
-    capture(cx, id);
-  } else if (!is_own_script || cx.frame().function) {
-    variable.is_shared = true;
-  }
+  if (cx.here.is_script && variable.kind != Kind::kConst) capture(cx, id);
+  if (!is_own_script || (variable.kind == Kind::kConst && cx.frame().function)) variable.is_shared = true;
   if (variable.kind == Kind::kConst) {
     note_dependency(cx, id, variable.module);
   } else if (std::holds_alternative<VariableId>(cx.here.dependent) && !cx.frame().function &&
