@@ -95,6 +95,7 @@ std::optional<FoundMember> find_member(Context& cx, TypeId type, NameId name);
 
 TypeId check_call(Context& cx, ast::ExprId expr, const ast::Call& call, TypeId expected);
 // A function, a bound method or a variant that is named but not called.
+void note_if_function_value(Context& cx, ast::ExprId expr);
 TypeId check_function_value(Context& cx, ast::ExprId expr, const Target& target, TypeId expected);
 // `f<T>` without a call, where `f` is a value.
 TypeId check_value_instance(Context& cx, ast::ExprId expr, const Target& target);

@@ -93,6 +93,13 @@ std::vector<GenericId> generics_of(Context& cx, const Type& function) {
   return generics;
 }
 
+FunctionId nested_function_named(const Context& cx, ast::ExprId expr) {
+  const VariableId variable = variable_of(cx.program.meaning_of[expr]);
+  if (!variable || cx.program.variables[variable].kind != Variable::Kind::kFunction) return {};
+  const Type& type = cx.types[cx.program.variables[variable].type];
+  return type.labels ? cx.labels[type.labels].function : FunctionId{};
+}
+
 // Its result is then the value's type, in terms of the signature's generics. False after an error.
 bool start_value_signature(Context& cx, Signature& signature, const Target& target, Span span) {
   const std::vector<GenericId> generics = generics_of(cx, cx.types[target.type]);
@@ -129,6 +136,7 @@ TypeId check_value_call(Context& cx, ast::ExprId expr, const ast::Call& call, co
   Call made{.kind = Kind::kValue, .arguments = check_arguments(cx, signature, call, cx.tree[expr].span, expected)};
   made.callee = {type.labels ? cx.labels[type.labels].function : FunctionId{},
                  std::move(signature.inference.arguments)};
+  made.is_direct = static_cast<bool>(nested_function_named(cx, call.callee));
   if (made.callee.function && std::ranges::count(made.arguments, ast::ExprId{}) != 0)
     use_default_captures(cx, made.callee.function, cx.tree[expr].span);
   return record_call(cx, expr, std::move(made), signature.result);
@@ -195,6 +203,11 @@ TypeId check_call(Context& cx, ast::ExprId expr, const ast::Call& call, TypeId e
   signature->result = gpu_result(cx, made, signature->result);
   const bool diverges = function && never_returns(cx, cx.program.functions[function]);
   return record_call(cx, expr, std::move(made), diverges ? kNeverType : signature->result);
+}
+
+void note_if_function_value(Context& cx, ast::ExprId expr) {
+  if (const FunctionId nested = nested_function_named(cx, expr); nested && !cx.in_library())
+    cx.function_values.emplace_back(nested, cx.tree[expr].span);
 }
 
 TypeId check_function_value(Context& cx, ast::ExprId expr, const Target& target, TypeId expected) {

@@ -232,7 +232,7 @@ inline constexpr Warning<NameId> kConstantReadsVariable{
     "W0214", "constants are computed first, so this reads '{}' before it has a value"};
 inline constexpr Warning<NameId> kMissingFormatMark{"W0215", "'{{{}}}' is plain text in this string"};
 inline constexpr Warning<> kNegativeIndex{"W0216", "a negative index always panics"};
-inline constexpr Warning<NameId> kParameterCopyChanged{"W0217", "this changes only the function's own copy of '{}'"};
+inline constexpr Warning<NameId> kParameterCopyChanged{"W0217", "this changes only the lambda's own copy of '{}'"};
 
 inline constexpr Note<NameId> kUnderscoreIt{"remove it, or call it '_{}'"};
 inline constexpr Note<> kUseLet{"declare the constant with 'let' instead"};

@@ -86,6 +86,7 @@ TypeId check_expr(Context& cx, ast::ExprId expr, Expected expected) {
   const VariableId local = local_named(cx, expr);
   if (!local) return set_type(cx, expr, check_kind(cx, expr, expected));
   cx.program.meaning_of.set(expr, VariableRef{local});
+  note_if_function_value(cx, expr);
   return set_type(cx, expr, use_variable(cx, local, cx.tree[expr].span));
 }
 

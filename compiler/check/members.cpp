@@ -350,7 +350,9 @@ Target resolve_target(Context& cx, ast::ExprId id, bool is_called) {
 
 TypeId value_of(Context& cx, ast::ExprId expr, const Target& target, TypeId expected) {
   switch (target.kind) {
-    case Kind::kValue: return target.type_arguments ? check_value_instance(cx, expr, target) : target.type;
+    case Kind::kValue:
+      note_if_function_value(cx, expr);
+      return target.type_arguments ? check_value_instance(cx, expr, target) : target.type;
     case Kind::kModule: cx.report(cx.tree[expr].span, kNotAValue, text_of(target.name.id), "module"); return kErrorType;
     case Kind::kType: return type_as_value(cx, expr, target);
     default: return check_function_value(cx, expr, target, expected);

@@ -87,8 +87,7 @@ void check_let_field(Context& cx, ast::ExprId target) {
 bool can_write_through(const Context& cx, const Place& place, FunctionId caller) {
   if (!place.root || place.crosses_object || !caller) return false;
   const Variable& root = cx.program.variables[place.root];
-  const Function::Kind kind = cx.program.functions[caller].kind;
-  return root.owner == caller && kind != Function::Kind::kLambda && kind != Function::Kind::kNested && !root.is_out &&
+  return root.owner == caller && cx.program.functions[caller].kind != Function::Kind::kLambda && !root.is_out &&
          (root.kind == Kind::kParameter || root.kind == Kind::kSelf);
 }
 
@@ -174,8 +173,8 @@ void warn_if_lost(Context& cx, const PossibleChange& change) {
   cx.report(change.call, kChangeLost, cx.text(cx.tree[place.root_expr].span));
 }
 
-// A lambda or nested function is called as a value, and such a call stores nothing back.
-void warn_if_inner_parameter(Context& cx, const PossibleChange& change) {
+// A lambda is called as a value, and such a call stores nothing back.
+void warn_if_lambda_parameter(Context& cx, const PossibleChange& change) {
   const Place& place = change.place;
   if (!place.root || place.crosses_object || can_write_through(cx, place, change.caller)) return;
   const Variable& root = cx.program.variables[place.root];
@@ -211,7 +210,7 @@ void check_change(Context& cx, const PossibleChange& change) {
     warn_if_lost(cx, change);
   }
   warn_if_captured(cx, place, change.caller, change.call);
-  warn_if_inner_parameter(cx, change);
+  warn_if_lambda_parameter(cx, change);
 }
 
 void warn_of_function_value(Context& cx, FunctionId id, Span span) {
@@ -273,7 +272,7 @@ void check_out_arguments(Context& cx, std::span<const ast::ExprId> arguments) {
 }
 
 void note_changes(Context& cx, const Call& call, Span span, TypeId result) {
-  if (!call.callee.function || call.kind == Call::Kind::kValue) return;
+  if (!call.callee.function || (call.kind == Call::Kind::kValue && !call.is_direct)) return;
   const Function& callee = cx.program.functions[call.callee.function];
   const auto note = [&](VariableId parameter, ast::ExprId argument) {
     const TypeId type = cx.program.type_of[argument];

@@ -204,6 +204,7 @@ struct Call {
   TypeId
       receiver_type;  // Differs from the receiver's own for a tuple, seen as an Array, or to fill in an unknown part.
   uint32_t variant = 0;
+  bool is_direct = false;  // kValue: of a nested function by its name, so that it can write through its parameters.
   // One for each parameter, in the parameters' order. Nothing where the default applies.
   std::vector<ast::ExprId> arguments;
 };

@@ -93,8 +93,14 @@ bool Lowerer::may_change_receiver(const check::Call& call) {
   return variable.is_assignable || takes_place(variable) || variable.kind == check::Variable::Kind::kSelf;
 }
 
+bool Lowerer::writes_through(const check::Call& call, size_t parameter) const {
+  return call.is_direct &&
+         checked_.variables[checked_.functions[call.callee.function].parameters[parameter]].is_written_through;
+}
+
 Operand Lowerer::call_value(const ast::Call& syntax, const check::Call& call, TypeId type) {
-  const mir::Target target{.callee = here(call.callee)};
+  mir::Target target{.callee = here(call.callee)};
+  for (size_t at = 0; at < call.arguments.size(); at++) target.is_exact_class |= writes_through(call, at);
   ast::ExprId callee = syntax.callee;
   if (const auto* written = tree_[callee].as<ast::Instantiate>()) callee = written->base;
   mir::Statement statement{.op = Op::kCallValue,
@@ -103,7 +109,7 @@ Operand Lowerer::call_value(const ast::Call& syntax, const check::Call& call, Ty
                            .is_spawn = &call == spawned_};
   const check::Type& signature = checked_.types[type_of(callee)];
   std::vector<Path> paths;
-  lower_arguments(call, [&](size_t at) { return signature.is_out(at); }, statement, paths);
+  lower_arguments(call, [&](size_t at) { return signature.is_out(at) || writes_through(call, at); }, statement, paths);
   if (call.callee.function) fill_defaults(target.callee, 1, statement, paths);
   return finish_call(std::move(statement), paths, type);
 }

@@ -194,6 +194,7 @@ class Lowerer {
   Operand call_function(const check::Call& call, TypeId type);
   Operand lower_receiver(const check::Call& call);
   bool may_change_receiver(const check::Call& call);
+  bool writes_through(const check::Call& call, size_t parameter) const;
   Operand call_value(const ast::Call& syntax, const check::Call& call, TypeId type);
   Operand construct(const check::Call& call, TypeId type);
   Operand from_int(const check::Call& call, TypeId type);

@@ -34,7 +34,7 @@ void Lowerer::check_task_arguments(const ast::Call& syntax, const check::Call& c
       error.note(parameter->span, kChangedByCallee, parameter->name);
     error.help(kShareWithTask);
   };
-  const bool is_value = call.kind == check::Call::Kind::kValue;
+  const bool is_value = call.kind == check::Call::Kind::kValue && !call.is_direct;
   for (size_t at = 0; at < call.arguments.size(); at++) {
     const check::Variable* parameter =
         is_value ? nullptr : &checked_.variables[checked_.functions[call.callee.function].parameters[at]];

@@ -242,7 +242,8 @@ struct Target {
   TypeId receiver;
   NameId name;
   uint32_t variant = 0;
-  bool is_exact_class = false;  // kMethod: the receiver is no subclass.
+  // kMethod: the receiver is no subclass. In a call of a value: that is a closure of `callee`.
+  bool is_exact_class = false;
 };
 
 // A type that must have a zero in each instance.

@@ -63,8 +63,10 @@ FunctionId Instances::method_dispatcher(const mir::Target& target, const check::
   return add_dispatcher(key, target, std::move(signature));
 }
 
-FunctionId Instances::closure_dispatcher(TypeId function_type, std::vector<TypeId> type_arguments) {
-  const Key key = make_key('v', {function_type.index}, type_arguments);
+FunctionId Instances::closure_dispatcher(TypeId function_type, const mir::Target& target) {
+  const check::FunctionId only = target.is_exact_class ? target.callee.function : check::FunctionId{};
+  const std::vector<TypeId>& type_arguments = target.callee.type_arguments;
+  const Key key = make_key('v', {function_type.index, only.index}, type_arguments);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   const check::Type& type =
       checked.types[type_arguments.empty()
@@ -75,10 +77,11 @@ FunctionId Instances::closure_dispatcher(TypeId function_type, std::vector<TypeI
   mir::Builder build(program, signature);
   build.parameter(intern("closure"), function_type);
   for (size_t at = 0; at < type.parameters().size(); at++) {
-    build.parameter(intern(fmt::format("argument{}", at + 1)), type.parameters()[at], type.is_out(at));
+    const bool is_reference =
+        only ? lower::takes_place(checked.variables[checked.functions[only].parameters[at]]) : type.is_out(at);
+    build.parameter(intern(fmt::format("argument{}", at + 1)), type.parameters()[at], is_reference);
   }
-  return add_dispatcher(key, {.callee = {{}, std::move(type_arguments)}, .receiver = function_type},
-                        std::move(signature));
+  return add_dispatcher(key, {.callee = {only, type_arguments}, .receiver = function_type}, std::move(signature));
 }
 
 FunctionId Instances::add_dispatcher(const Key& key, const mir::Target& method, mir::Function signature) {
@@ -95,6 +98,10 @@ bool Instances::add_thunks() {
   for (Dispatcher& dispatcher : dispatchers_) {
     current_ = dispatcher.id;
     dispatcher.classes = layouts.classes_of(dispatcher.method.receiver);
+    if (const check::FunctionId only = dispatcher.method.callee.function; only && !dispatcher.method.name) {
+      std::erase_if(dispatcher.classes,
+                    [&](TypeId exact) { return layouts.capsule(exact).target.callee.function != only; });
+    }
     while (dispatcher.thunks.size() < dispatcher.classes.size()) {
       dispatcher.thunks.push_back(thunk(dispatcher, dispatcher.classes[dispatcher.thunks.size()]));
     }

@@ -37,7 +37,7 @@ class Instances {
 
   // Nothing at all if there is no such method, which has then been reported.
   Resolved resolve(const mir::Target& target);
-  FunctionId closure_dispatcher(TypeId function_type, std::vector<TypeId> type_arguments);
+  FunctionId closure_dispatcher(TypeId function_type, const mir::Target& target);
   // `other` is what kConvert converts to.
   FunctionId derive(Derived what, TypeId subject, TypeId other = {});
   FunctionId suspender();
@@ -71,7 +71,7 @@ class Instances {
 
   struct Dispatcher {
     FunctionId id;
-    mir::Target method;  // No name for a closure's.
+    mir::Target method;  // A closure's has no name, and a function only if it serves the closures of just that one.
     std::vector<TypeId> classes;
     std::vector<FunctionId> thunks;
   };

@@ -166,7 +166,7 @@ Operand Instantiator::value_of(mir::Statement& statement, TypeId type) {
     case Op::kCallValue: {
       if (type_of(operands[0]) <= check::kNeverType) return never();
       const FunctionId dispatcher =
-          instances_.closure_dispatcher(type_of(operands[0]), concrete_target(statement.index).callee.type_arguments);
+          instances_.closure_dispatcher(type_of(operands[0]), concrete_target(statement.index));
       return call({dispatcher}, std::move(operands), std::move(statement.places));
     }
     case Op::kZero: return zero(type);

@@ -46,10 +46,9 @@ FunctionId Instances::task(FunctionId callee, TypeId future_type) {
 Operand Instantiator::spawn(mir::Statement& statement, TypeId future_type) {
   if (statement.op == Op::kCallValue && type_of(statement.operands[0]) <= check::kNeverType) return never();
   const mir::Target target = concrete_target(statement.index);
-  const FunctionId callee =
-      statement.op == Op::kCallTarget
-          ? instances_.resolve(target).instance
-          : instances_.closure_dispatcher(type_of(statement.operands[0]), target.callee.type_arguments);
+  const FunctionId callee = statement.op == Op::kCallTarget
+                                ? instances_.resolve(target).instance
+                                : instances_.closure_dispatcher(type_of(statement.operands[0]), target);
   if (!callee) return never();
   Operand future = program_.vacant(check::kVoidType);
   if (future_type != check::kVoidType) {
