@@ -145,7 +145,8 @@ def call(s: Scope, function: Function, given: Expr | None = None) -> Expr | None
     made = prepare(s, function, given)
     if not made:
         return None
-    is_operator = function.sign and not given and s.chance(0.9)  # An operand is not moved.
+    # An operator moves nothing, and on a `T` it gives a `T`.
+    is_operator = function.sign and not given and not (made.receiver and made.receiver.type.kind == "generic")
     text = made.with_operator(function.sign) if is_operator else made.text
     return Expr(text, function.result, made.perform, is_call=True)
 
