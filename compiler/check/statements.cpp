@@ -154,11 +154,13 @@ Branch check_block_value(Context& cx, ast::Block block, Expected expected, Span 
   bool leaves = check_statements(cx, block.first(block.size() - 1));
   const Span span = cx.tree[block.back()].span;
   const ast::ExprId last = expression_of(cx, block.back());
-  const bool is_value = !leaves && last && can_give_value(cx, last);
+  const bool is_value = last && can_give_value(cx, last);
   if (!is_value) leaves = check_statement(cx, block.back()) || leaves;
   cx.frame().is_at_result = is_at_result;
   if (!is_value) return leaves ? Branch{kNeverType, span} : lacking_value(cx, expected, span);
-  const TypeId type = check_expr(cx, last, expected);
+  // A value that is never reached is read as any other, but need not fit.
+  const TypeId type = check_expr(cx, last, leaves ? Expected{expected.type} : expected);
+  if (leaves) return {kNeverType, span};
   if (expected.is_firm && type == kVoidType) return lacking_value(cx, expected, span);
   return {!expected.is_firm || require_assignable(cx, last, expected.type) ? type : kErrorType, span,
           cx.tree[last].is<ast::Assign>()};
