@@ -18,8 +18,8 @@ from .code import Blamed, Stmt
 from .machine import Unspecified
 
 BUILD_LIMIT_S, RUN_LIMIT_S = 900, 20
-# The programs hold such things as `x == x`, `x = x` and `byte < 0`, of which a C compiler rightly warns.
-STRICT = "--cflags=-std=c99 -Wall -Wextra -Werror -Wno-tautological-compare -Wno-type-limits"
+# The programs hold `x == x`, `x = x`, `byte < 0` and endless recursion that never runs, of which C compilers warn.
+STRICT = "--cflags=-std=c99 -Wall -Wextra -Werror -Wno-tautological-compare -Wno-type-limits -Wno-infinite-recursion"
 CLANG = [f"--cc={shutil.which('clang-19') or 'clang'}", STRICT, "--cflags=-Wno-self-assign"]
 GCC = ["--cc=gcc", STRICT, "--cflags=-Wno-sign-compare"]  # gcc 12 misjudges `(uint16_t)~x == 1`.
 VARIANTS = {

@@ -104,7 +104,9 @@ class Call:
                 values[index] = path.load()
                 m.touch_shared()
         if self.function.default and len(values) < len(self.function.parameters):
-            caller, m.frame = m.frame, {self.function.parameters[i].name: Cell(value) for i, value in values.items()}
+            visible = receiver.captures if self.function.is_nested else {}
+            visible = visible | {self.function.parameters[i].name: value for i, value in values.items()}
+            caller, m.frame = m.frame, {name: Cell(value) for name, value in visible.items()}
             values[len(values)] = self.function.default(m)
             m.frame = caller
         for index, (path, route) in stores.items():
@@ -157,18 +159,17 @@ def of_parent(s: Scope, type: Type | None) -> Expr | None:
     if not function or not function.receiver or type not in (None, function.result):
         return None
     parent = next((variable.type.parent for variable in s.variables if variable.name == "self"), None)
-    arguments = arguments_for(s, function, None) if parent and parent in function.bodies else None
-    if arguments is None or not parent:
+    bodies = [function.bodies[owner] for owner in parent.lineage() if owner in function.bodies] if parent else []
+    if not parent or not bodies or (arguments := arguments_for(s, function, None)) is None:
         return None
-    inherited = replace(function, receiver=None, bodies={None: function.bodies[parent]})
+    inherited = replace(function, receiver=None, bodies={None: bodies[0]})
     receiver = Expr("super", parent, lambda m: m.cell("self").value)
     made = Call(inherited, f"super.{function.name}({joined(arguments)})", receiver, list(enumerate(arguments)))
     return Expr(made.text, function.result, made.perform, is_call=True)
 
 
 def of_function(s: Scope, type: Type | None) -> Expr | None:
-    functions = [*s.world.functions, *([s.function] * 2 if s.function and "fuel" in s.function.modes else [])]
-    functions += [variable.function for variable in s.visible() if variable.function] * 3
+    functions = [*s.functions(), *([s.function] * 2 if s.function and "fuel" in s.function.modes else [])]
     functions = [function for function in functions if type is None or function.result == type]
     return call(s, s.pick(functions)) if functions else None
 

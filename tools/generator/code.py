@@ -234,6 +234,10 @@ class Scope:
     def visible(self) -> list[Variable]:
         return [variable for variable in self.variables if not variable.is_gone]
 
+    def functions(self) -> list[Function]:
+        """Nested ones are favoured, since few statements can see them."""
+        return self.world.functions + [variable.function for variable in self.visible() if variable.function] * 3
+
     def smaller(self) -> Scope:
         made = object.__new__(Scope)  # `replace` took a tenth of all the time.
         vars(made).update(vars(self), fuel=self.fuel - 1)

@@ -151,6 +151,14 @@ def lookup(s: Scope, type: Type) -> Expr | None:
     return Expr(f"{items}.get({key})", type, lambda m: {k: ("Some", v) for k, v in items(m)}.get(key(m), NONE))
 
 
+def of_map(s: Scope, type: Type) -> Expr | None:
+    place = places.find(s, lambda other: other.kind == "map" and type.parts[0] in other.parts, "look")
+    if not place:
+        return None
+    entries, side = place.read(), place.type.parts.index(type.parts[0])
+    return Expr(f"{entries}.{['keys', 'values'][side]}()", type, lambda m: tuple(pair[side] for pair in entries(m)))
+
+
 def any_list(s: Scope) -> Expr:
     type = s.pick([list_of(INT), *(type for type in s.world.types if type.kind == "list")])
     return mapped(s, type) if s.fuel >= 0 and s.chance(0.3) else expressions.of(s, type)
@@ -167,6 +175,7 @@ def rearranged(s: Scope, type: Type) -> Expr:
     return s.pick(
         [
             Expr(f"{items}.reversed()", type, lambda m: items(m)[::-1]),
+            Expr(f"{items}.clone()", type, items),
             Expr(f"{items}.take({count})", type, lambda m: items(m)[:count]),
             Expr(f"{items}.skip({count})", type, lambda m: items(m)[count:]),
             Expr(f"{items}[{count}..2]", type, sliced),

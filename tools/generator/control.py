@@ -280,6 +280,6 @@ def repeat(s: Scope) -> Stmt:
 
     body.statements.insert(s.pick([0, len(body.statements)]), Stmt([f"{name} += 1"], advance, is_needed=True))
     start = Stmt([f"var {name} = 0"], lambda m: m.declare(name, 0), is_needed=True)
-    test = f"while {name} < {bound}"
+    test = s.pick([f"while {name} < {bound}", f"until {name} >= {bound}"])
     whole = Block([start, Stmt(["do", body, test] if tests_last else [test, body], looping(passes, body))])
     return Stmt(["if true", whole], whole)

@@ -112,10 +112,11 @@ class Declarations:
         type.size = len(list(takewhile(is_shown, type.parts)))
         holes = " ".join(f"{{self.f{index}}}" for index in range(type.size))
         self.members[type].statements.append(declaration(f'fn to_string() String: f"<{holes}>"'))
-        if is_class and s.chance(0.4):
-            child = Type("object", self.world.name("D"), [*type.parts, self.part()], size=type.size, keyword=keyword)
-            child.parent, child.has_drop = type, self.uses_drop and s.chance(0.5)
-            type.children.append(self.add_record(child))
+        while is_class and len(type.classes()) < 4 and s.chance(0.4):
+            parent = s.pick(type.classes())
+            child = Type("object", self.world.name("D"), [*parent.parts, self.part()], size=type.size, keyword=keyword)
+            child.parent, child.has_drop = parent, self.uses_drop and s.chance(0.5)
+            parent.children.append(self.add_record(child))
         for each in type.classes() if is_class and s.chance(0.4) else []:
             self.add_init(each)
         return type

@@ -8,7 +8,7 @@ from dataclasses import replace
 from . import calls, collections, literals, operators, overloads, places, tasks
 from .code import Expr, Scope
 from .machine import Machine, Return, part_of, position
-from .types import BOOL, INT, Type
+from .types import BOOL, INT, INTEGERS, Type, function_of, option_of, tuple_of
 from .values import Value, show
 
 Options = list[tuple[float, Callable[[Scope, Type], Expr | None]]]
@@ -24,8 +24,27 @@ def expected(s: Scope, type: Type) -> Expr:
     return (converted(s, type) if s.chance(0.15) else None) or computed(s, type) or literals.of(s, type)
 
 
+def narrower(s: Scope, type: Type) -> tuple[Type, Callable[[Value], Value]]:
+    """A type that is assignable to this one, part by part, and how its values convert."""
+    if type.kind == "int":
+        return s.pick([other for other in INTEGERS if INT in (type, other) or other.size <= type.size]), type.wrap
+    if type.kind == "tuple":
+        sources, converters = zip(*(narrower(s, part) for part in type.parts), strict=True)
+        return tuple_of([*sources]), lambda parts: tuple(f(part) for f, part in zip(converters, parts, strict=True))
+    if type.kind == "option" and type.parts[0].kind != "option":
+        source, convert = narrower(s, type.parts[0])
+        if s.chance(0.3):
+            return source, lambda value: ("Some", convert(value))
+        return option_of(source), lambda value: (value[0], *map(convert, value[1:]))
+    return s.pick(type.classes()) if type.children else type, lambda value: value
+
+
 def converted(s: Scope, type: Type) -> Expr | None:
     """A value of another type that is assignable to this one."""
+    if type.kind in ("option", "tuple") and s.fuel >= 0 and s.chance(0.6):
+        source, convert = narrower(s, type)
+        whole = of(s.smaller(), source)
+        return Expr(whole.text, type, lambda m: convert(whole(m)))
     if type.children and s.fuel >= 0:
         held = places.find(s, lambda other: type in other.supertypes()[1:], "copy") if s.chance(0.6) else None
         return replace(held.read() if held else literals.new_object(s, s.pick(type.classes())), type=type)
@@ -62,9 +81,9 @@ def options_for(type: Type) -> Options:
         "float": [(4, operators.arithmetic), (2, operators.cast)],
         "bool": [(12, operators.comparison), (4, operators.logic), (2, operators.membership), (9, overloads.order)],
         "string": [(4, operators.arithmetic), (2, formatted), (0.7, padded), (1, substring)],
-        "list": [(1, collections.rearranged), (1.5, collections.mapped)],
+        "list": [(1, collections.rearranged), (1.5, collections.mapped), (2, collections.of_map)],
         "set": [(3, collections.combined)],
-        "option": [(2, collections.lookup)],
+        "option": [(2, collections.lookup), (1, mapped_option)],
     }
     general: Options = [
         (2.5, calls.of_function),
@@ -124,6 +143,17 @@ def unwrapped(s: Scope, type: Type) -> Expr | None:
 
     text = f"({wrapped} ?? {fallback})" if is_lazy else f"{wrapped}.unwrap_or({fallback})"
     return Expr(text if fallback else f"({wrapped}?)", type, run)
+
+
+def mapped_option(s: Scope, type: Type) -> Expr:
+    option = of(s, option_of(s.any_type()))
+    function = calls.short_lambda(s, function_of(option.type.parts, type.parts[0]))
+
+    def run(m: Machine) -> Value:
+        (case, *payload), closure = option(m), function(m)
+        return (case, closure.call(m, payload)) if payload else (case,)
+
+    return Expr(f"{option}.map({function})", type, run)
 
 
 def part_of_temporary(s: Scope, type: Type) -> Expr | None:

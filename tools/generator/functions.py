@@ -33,12 +33,13 @@ def add_plain(top: Scope, members: dict[Type, Block], module: Block) -> None:
 def nested(s: Scope) -> Stmt | None:
     if s.world.is_script and s.depth == 0:  # There it would be a function of the module.
         return None
-    function = signature(Scope(s.world, [variable for variable in s.visible() if variable.is_global]), {})
+    readable = [v if v.is_global or v.access == "const" else replace(v, access="parameter") for v in calls.captured(s)]
+    function = signature(Scope(s.world, readable), {})
     function.is_nested = True
     name = Variable(function.name, types.function_of([], VOID), is_pinned=True, function=function)
     outer = Scope(s.world, [*calls.captured(s), *[name] * s.chance(0.2)], depth=s.depth)
     lines = function.bodies[None] = body(outer, function, None)
-    make = calls.closure(s, [], lambda: " ".join(lines.lines()), lines)
+    make = calls.closure(s, [], lambda: " ".join([header(function), *lines.lines()]), lines)
     s.variables.append(name)
     return Stmt([header(function), lines], lambda m: m.declare(function.name, make(m)), is_needed=True)
 

@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from . import calls, collections, control, expressions, literals, operators, overloads, patterns, places, tasks
+from . import (
+    branches,
+    calls,
+    collections,
+    control,
+    expressions,
+    literals,
+    operators,
+    overloads,
+    patterns,
+    places,
+    tasks,
+)
 from .code import SAMPLE, SHADOW_MARK, Action, Block, Expr, Scope, Stmt, Variable
 from .machine import Machine, Return
 from .types import VOID, Type, list_of, option_of
@@ -36,7 +48,7 @@ def body(s: Scope, count: int) -> Block:
     made = block(s, count)
     made.statements.append(output(s))
     if s.result != VOID:
-        made.statements += (s.chance(0.3) and extraction(s)) or [result(s)]
+        made.statements += (s.chance(0.3) and extraction(s)) or [s.pick([result, branches.implicit_result])(s)]
     return made
 
 
@@ -60,12 +72,14 @@ def plainest(s: Scope, type: Type) -> Expr:
     return literals.of(Scope(replace(s.world, functions=[]), sample, fuel=-1), type)
 
 
-def value_lines(s: Scope, type: Type) -> tuple[str, list[str | Block], Action]:
+def value_lines(s: Scope, type: Type, follows_return: bool = False) -> branches.Lines:
     """An expression that may go on over an indented block."""
     if type.kind == "fn" and s.depth < MAX_DEPTH and s.chance(0.6):
         scope, parameters, header = calls.lambda_scope(s, type)
         lines = body(replace(scope, result=type.parts[-1]), s.between(1, 3))
         return header, [lines], calls.closure(s, parameters, lambda: " ".join(lines.lines()), lines)
+    if s.depth < MAX_DEPTH and s.fuel > 0 and s.chance(0.06):
+        return branches.choice(s, type, follows_return)
     if s.chance(0.5 if type.kind == "enum" else 0.15):
         subject = (expressions.copy(s, type) if type.kind == "enum" else None) or control.subject(s)
         arms = patterns.arms_for(s, subject.type)
@@ -138,7 +152,9 @@ def result(s: Scope) -> Stmt:
     tail = calls.call(s.smaller(), s.function) if s.function and "fuel" in s.function.modes and s.chance(0.4) else None
     moved = take(s, s.result) if s.chance(0.5) and not tail else None
     value = tail or moved
-    return with_plain_result(s, returning(value.text, [], value) if value else returning(*value_lines(s, s.result)))
+    return with_plain_result(
+        s, returning(value.text, [], value) if value else returning(*value_lines(s, s.result, follows_return=True))
+    )
 
 
 def with_plain_result(s: Scope, made: Stmt) -> Stmt:

@@ -50,7 +50,7 @@ def spawned(call: calls.Call) -> Expr:
 
 
 def any_task(s: Scope, result: Type | None) -> Expr | None:
-    functions = [f for f in s.world.functions if result in (None, f.result) and not {"out", "through"} & set(f.modes)]
+    functions = [f for f in s.functions() if result in (None, f.result) and not {"out", "through"} & set(f.modes)]
     call = calls.prepare(s, s.pick(functions)) if functions else None
     return spawned(call) if call else None
 
