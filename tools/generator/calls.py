@@ -104,7 +104,7 @@ class Call:
                 values[index] = path.load()
                 m.touch_shared()
         if self.function.default and len(values) < len(self.function.parameters):
-            visible = receiver.captures if self.function.is_nested else {}
+            visible = receiver.captures if isinstance(receiver, Closure) else {}
             visible = visible | {self.function.parameters[i].name: value for i, value in values.items()}
             caller, m.frame = m.frame, {name: Cell(value) for name, value in visible.items()}
             values[len(values)] = self.function.default(m)

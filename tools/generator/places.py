@@ -58,16 +58,19 @@ def route_taken(path: Path) -> object:
     return path.locate()[0]
 
 
+def crosses_object(route: Route) -> bool:
+    return any(type.kind == "object" for type, _ in route)
+
+
 def allows(variable: Variable, route: Route, use: str) -> bool:
     match use:
         case "assign":
             is_identity = bool(route) and route[-1][0].kind == "object" and route[-1][1] == 0
             return variable.access == "var" and not is_identity and (bool(route) or variable.name != "self")
         case "mutate":
-            crosses_object = any(type.kind == "object" for type, _ in route)
-            return variable.access in ("var", "let") or (variable.access == "parameter" and crosses_object)
+            return variable.access in ("var", "let") or (variable.access == "parameter" and crosses_object(route))
         case "lend":
-            return variable.access == "const"
+            return variable.access == "const" and not crosses_object(route)
         case "copy":
             return bool(route) or variable.shares or not variable.type.is_resource
     return True
