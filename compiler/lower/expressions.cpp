@@ -47,10 +47,6 @@ Operand Lowerer::lower_at_once(ast::ExprId id) {
 Operand Lowerer::lower_kind(ast::ExprId id) {
   if (const Operand value = lower_gpu_expr(id)) return value;
   const TypeId type = type_of(id);
-  const auto held = [&](Operand made) {
-    hold(made);
-    return made;
-  };
   return std::visit(
       Overloaded{
           [&](const ast::IntLiteral& literal) -> Operand {
@@ -154,7 +150,7 @@ Operand Lowerer::lower_unary(const ast::Unary& unary, TypeId type) {
   if (unary.op == UnaryOp::kSpawn) return lower_spawn(unary, type);
   const Operand value = lower_expr(unary.operand);
   switch (unary.op) {
-    case UnaryOp::kNegate:
+    case UnaryOp::kNegate: return held(build_.unary(type, unary.op, value));
     case UnaryOp::kComplement:
     case UnaryOp::kNot: return build_.unary(type, unary.op, value);
     case UnaryOp::kAwait: return lower_await(value, type);
@@ -220,7 +216,7 @@ Operand Lowerer::lower_try(const ast::Try& attempt) {
 }
 
 Operand Lowerer::lower_index(ast::ExprId id, const ast::Index& index) {
-  if (known(type_of(index.index)) == Known::kRange) return lower_slice(index, type_of(id));
+  if (known(type_of(index.index)) == Known::kRange) return held(lower_slice(index, type_of(id)));
   const TypeId base = type_of(index.base);
   if (known(base) != Known::kString) return build_.read(resolve(lower_path(id)));
   return build_.call_method(base, base, "at", {lower_expr(index.base), to_index(lower_expr(index.index))});

@@ -92,6 +92,7 @@ class Lowerer {
   void keep_held();
   void panic(std::string_view message);
   void hold(Operand root);
+  Operand held(Operand temporary);
   Operand declare(VariableId variable);
   Operand root_of(VariableId variable);
   void initialise(Operand root, Operand value);

@@ -62,6 +62,11 @@ void Lowerer::hold(Operand root) {
     scopes_.back().push_back(root);
 }
 
+Operand Lowerer::held(Operand temporary) {
+  hold(temporary);
+  return temporary;
+}
+
 Operand Lowerer::declare(VariableId id) {
   if (const mir::GlobalId global = bodies_.global_of(id)) return global;
   const check::Variable& variable = checked_.variables[id];

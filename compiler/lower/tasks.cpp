@@ -22,8 +22,7 @@ Operand Lowerer::lower_spawn(const ast::Unary& spawn, TypeId type) {
   // The task takes these over, so the flow checks refuse any later use.
   for (const ast::ExprId argument : residents) take_resident(resident(argument), argument);
   build_.span = outer_span;
-  hold(future);
-  return future;
+  return held(future);
 }
 
 // A task may run after its spawner's variables are gone.
@@ -50,9 +49,7 @@ void Lowerer::check_task_arguments(const ast::Call& syntax, const check::Call& c
 Operand Lowerer::lower_await(Operand value, TypeId type) {
   // A direct call has finished already.
   if (type == build_.type_of(value)) return value;
-  const Operand result = build_.call_method(type, build_.type_of(value), checked_.has_spawn ? "wait" : "zero", {value});
-  hold(result);
-  return result;
+  return held(build_.call_method(type, build_.type_of(value), checked_.has_spawn ? "wait" : "zero", {value}));
 }
 
 void Lowerer::finish_tasks() {

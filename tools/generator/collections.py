@@ -178,7 +178,7 @@ def rearranged(s: Scope, type: Type) -> Expr:
             Expr(f"{items}.clone()", type, items),
             Expr(f"{items}.take({count})", type, lambda m: items(m)[:count]),
             Expr(f"{items}.skip({count})", type, lambda m: items(m)[count:]),
-            Expr(f"{items}[{count}..2]", type, sliced),
+            Expr(f"{items}[{count}..2]", type, sliced, is_call=True),
         ]
     )
 

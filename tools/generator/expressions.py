@@ -44,7 +44,8 @@ def converted(s: Scope, type: Type) -> Expr | None:
     if type.kind in ("option", "tuple") and s.fuel >= 0 and s.chance(0.6):
         source, convert = narrower(s, type)
         whole = of(s.smaller(), source)
-        return Expr(whole.text, type, lambda m: convert(whole(m)))
+        text = f"same<int>({whole})" if source == INT else whole.text  # A literal would have to fit.
+        return Expr(text, type, lambda m: convert(whole(m)))
     if type.children and s.fuel >= 0:
         held = places.find(s, lambda other: type in other.supertypes()[1:], "copy") if s.chance(0.6) else None
         return replace(held.read() if held else literals.new_object(s, s.pick(type.classes())), type=type)
