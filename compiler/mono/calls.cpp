@@ -38,6 +38,21 @@ Place place_of(const mir::Statement& call, size_t at) {
   return call.operands[at].is_place() ? call.places[call.operands[at].index] : Place{call.operands[at]};
 }
 
+// Places are stored back in turn, so those of named arguments keep the order that they were written in.
+void order_places(mir::Statement& call, const mir::Operands& written) {
+  std::vector<size_t> passed;
+  for (size_t at = 0; at < call.operands.size(); at++) {
+    if (call.operands[at].is_place()) passed.push_back(at);
+  }
+  std::ranges::stable_sort(passed, {},
+                           [&](size_t at) { return written[at].is_place() ? uint32_t{written[at].index} : 0; });
+  mir::Places fitted = std::exchange(call.places, {});
+  for (const size_t at : passed) {
+    call.places.push_back(std::move(fitted[call.operands[at].index]));
+    call.operands[at] = Operand::place(call.places.size() - 1);
+  }
+}
+
 }  // namespace
 
 void Instantiator::fit_argument(mir::Statement& call, size_t at, TypeId type, bool is_reference, mir::Places& given) {
@@ -62,10 +77,12 @@ Operand Instantiator::call(const Resolved& callee, mir::Operands arguments, mir:
     const mir::Function& function = program_.functions[callee.instance];
     if (function.source && checked_.functions[function.source].is_kernel)
       return launch(callee.instance, std::move(statement.operands));
+    const mir::Operands written = places.size() > 1 ? statement.operands : mir::Operands();
     for (const LocalId id : function.parameters()) {
       const mir::Local parameter = function.locals[id];
       fit_argument(statement, id.index, parameter.type, parameter.is_reference, places);
     }
+    if (!written.empty()) order_places(statement, written);
     result = function.result;
   } else if (callee.external.function) {
     const check::Function& function = checked_.functions[callee.external.function];
