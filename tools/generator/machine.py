@@ -357,7 +357,13 @@ class Machine:
         self.release(lost)
 
     def reaches(self, value: Value, target: Object) -> bool:
-        return any(o is target or any(self.reaches(c.value, target) for c in o.fields) for o in objects_in(value))
+        seen: set[Object] = set()
+        pending = objects_in(value)
+        while pending:
+            if (held := pending.pop()) not in seen:
+                seen.add(held)
+                pending += objects_in(tuple(cell.value for cell in held.fields))
+        return target in seen
 
     def invoke(self, arguments: dict[str, Value], body: Callable[[Machine], None], results: list[str]) -> list[Value]:
         """Gives the result, then the final values of the parameters named in `results`."""
