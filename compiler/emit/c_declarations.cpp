@@ -18,7 +18,7 @@ class Declarer {
     Block unused_parameters;
     for (Variable& variable : tree_.variables) {
       const Home home = homes_[variable.number];
-      if (variable.is_parameter && variable.reads == 0) unused_parameters.push_back(discard(variable));
+      if (variable.is_parameter && variable.reads == 0) unused_parameters.push_back(discard(tree_.use(&variable)));
       if (!variable.is_parameter && home.scope != nullptr) declare(variable, home);
     }
     for (const Scope& scope : scopes_) {
@@ -93,10 +93,13 @@ class Declarer {
     }
     if (variable.reads > 0) return;
     Additions& additions = additions_[home.first];
-    (is_initialised ? additions.after : additions.before).push_back(discard(variable));
+    Expr* const name = tree_.use(&variable);
+    // Even a cast to void reads it, which is undefined before it has a value.
+    (is_initialised ? additions.after : additions.before)
+        .push_back(discard(is_initialised ? name : tree_.address(name, false)));
   }
 
-  Stmt* discard(Variable& variable) { return tree_.stmt({.expr = tree_.cast("void", tree_.use(&variable))}); }
+  Stmt* discard(Expr* value) { return tree_.stmt({.expr = tree_.cast("void", value)}); }
 
   void insert_additions(Block& block) {
     if (std::ranges::none_of(block, [&](const Stmt* one) { return additions_.contains(one); })) return;
