@@ -9,61 +9,72 @@ using mir::LocalId;
 using mir::Op;
 using Ownership = mir::Local::Ownership;
 
-using Escapes = SmallVector<bool, 24>;
+// For each local, how many bytes of parts its object must have to be on the stack. C compilers warn if any path casts
+// it to a larger class, even an arm of a dispatcher that it never takes. Firmware risks that, to do without a heap.
+using Needs = SmallVector<uint8_t, 24>;
 
-constexpr uint64_t kMostBytes = 128;
+constexpr uint8_t kMostBytes = 128;
+constexpr uint8_t kEscapes = kMostBytes + 1;
 constexpr size_t kMostItems = 16;
 
 class StackPlacer {
  public:
   explicit StackPlacer(const Context& context)
-      : context_(context), program_(context.program), escapes_(program_.functions.size()) {}
+      : context_(context), program_(context.program), needs_(program_.functions.size()) {}
 
   void run() {
-    for (const mir::FunctionId id : program_.reached) escapes_[id.index].resize(program_.functions[id].locals.size());
+    for (const mir::FunctionId id : program_.reached) needs_[id.index].resize(program_.functions[id].locals.size());
     const auto matters = [&](mir::FunctionId id) { return !holds_only_small_values(context_, program_.functions[id]); };
     mir::settle(
-        program_, [&](mir::FunctionId id) { return matters(id) && find_escapes(id); },
+        program_, [&](mir::FunctionId id) { return matters(id) && find_needs(id); },
         [&](mir::FunctionId id) {
-          if (matters(id)) place(program_.functions[id], escapes_[id.index]);
+          if (matters(id)) place(program_.functions[id], needs_[id.index]);
         });
   }
 
  private:
-  bool find_escapes(mir::FunctionId id) {
+  uint8_t size_of_fields(check::TypeId object) const {
+    uint64_t size = 0;
+    for (const auto& field : context_.layouts.all_fields(object)) size += context_.layouts.of(field.type).size;
+    return static_cast<uint8_t>(std::min<uint64_t>(size, kEscapes));
+  }
+
+  bool find_needs(mir::FunctionId id) {
     const mir::Function& function = program_.functions[id];
-    Escapes& escapes = escapes_[id.index];
+    Needs& needs = needs_[id.index];
     bool changed = false;
-    const auto escape = [&](mir::Operand operand) {
-      if (!operand.local() || escapes[operand.index]) return;
-      escapes[operand.index] = changed = true;
+    const auto raise = [&](mir::Operand operand, uint8_t need) {
+      if (!operand.local() || needs[operand.index] >= need) return;
+      needs[operand.index] = need;
+      changed = true;
     };
     for (const mir::Block& block : function.blocks.values()) {
-      if (block.end.kind == mir::Terminator::Kind::kReturn) escape(block.end.operand);
+      if (block.end.kind == mir::Terminator::Kind::kReturn) raise(block.end.operand, kEscapes);
       for (const mir::Statement& statement : block.statements) {
         const bool is_alias = statement.result && function.locals[statement.result].ownership == Ownership::kBorrowed;
-        const bool is_passed_on = is_alias && escapes[statement.result.index];
+        if (statement.op == Op::kCast && !program_.checked.platform.is_lean())
+          raise(statement.operands[0], size_of_fields(function.locals[statement.result].type));
         for (size_t at = 0; at < statement.operands.size(); at++) {
           const bool is_kept = statement.op == Op::kIncRef || statement.op == Op::kRepeat ||
                                (statement.op == Op::kCallRuntime && statement.is_foreign) ||
-                               consumes(program_, function, statement, at) ||
-                               (statement.callee() && escapes_[statement.index][at]);
-          if (is_kept || is_passed_on) escape(statement.operands[at]);
+                               consumes(program_, function, statement, at);
+          if (is_kept) raise(statement.operands[at], kEscapes);
+          if (statement.callee()) raise(statement.operands[at], needs_[statement.index][at]);
+          if (is_alias) raise(statement.operands[at], needs[statement.result.index]);
         }
         for (const mir::Place& place : statement.places) {
           const bool unwraps =
               context_.layouts.of(program_.type_of(function, place.root)).shape == mono::Layout::Shape::kNullable;
-          const bool is_whole = statement.op == Op::kRead && place.steps.size() == (unwraps ? 1 : 0);
-          if ((is_whole && escapes[statement.result.index]) ||
-              (mir::writes_places(statement) && mir::changed_local(place)))
-            escape(place.root);
+          if (statement.op == Op::kRead && place.steps.size() == (unwraps ? 1 : 0))
+            raise(place.root, needs[statement.result.index]);
+          if (mir::writes_places(statement) && mir::changed_local(place)) raise(place.root, kEscapes);
         }
       }
     }
     return changed;
   }
 
-  bool fits(const mir::Function& function, const mir::Statement& made) const {
+  bool fits(const mir::Function& function, const mir::Statement& made, uint8_t need) const {
     const check::TypeId type = function.locals[made.result].type;
     const bool is_list = made.op == Op::kAggregate && context_.layouts.of(type).shape == mono::Layout::Shape::kBuffer;
     if ((made.op != Op::kNew && made.op != Op::kClosure && !is_list) || made.operands.size() > kMostItems ||
@@ -71,12 +82,12 @@ class StackPlacer {
       return false;
     uint64_t size = 0;
     for (const mir::Operand part : made.operands) size += context_.layouts.of(program_.type_of(function, part)).size;
-    return size <= kMostBytes && (made.op == Op::kNew || !made.operands.empty());
+    return need <= size && size <= kMostBytes && (made.op == Op::kNew || !made.operands.empty());
   }
 
-  void place(mir::Function& function, const Escapes& escapes) const {
+  void place(mir::Function& function, const Needs& needs) const {
     const auto is_candidate = [&](const mir::Statement& made) {
-      return made.result && !escapes[made.result.index] && fits(function, made);
+      return made.result && fits(function, made, needs[made.result.index]);
     };
     if (!mir::has_statement(function, is_candidate)) return;
     const mir::Usages usage = mir::count_usage(function);
@@ -89,7 +100,7 @@ class StackPlacer {
 
   const Context& context_;
   mir::Program& program_;
-  std::vector<Escapes> escapes_;
+  std::vector<Needs> needs_;
 };
 
 }  // namespace

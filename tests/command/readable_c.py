@@ -83,3 +83,18 @@ def test_gdb_steps_through_miri(space: Workspace) -> None:
     assert re.search(r"#0 +main_longest \(words=.*\) at .*main.mi:7\n#1 .* main \(\) at .*main.mi:13\n", shown)
     assert "$1 = 3\n" in shown and "$2 = 4\n" in shown
     assert re.findall(r"^(\d+)\t", shown, re.MULTILINE) == ["7", "7", "14", "15", "16"]
+
+
+def test_an_object_on_the_stack_is_never_cast_to_a_larger_class(space: Workspace) -> None:
+    """gcc warns of that, even in an arm of a dispatcher that the object cannot take."""
+    source = (
+        "class Base\n    id int\n    fn size() int: self.id\n"
+        "class Wide extends Base\n    names [String]\n    fn size() int: self.names.length()\n"
+        "fn show(one Base): println(f'{one.size()}')\n"
+        "show(Base(2))\n"
+        "show(Wide(1, []))\n"
+    )
+    text = c_of(space, source)
+    assert "Wide_in(&" in text
+    assert "Base_in(&" not in text
+    assert "Base_in(&" in c_of(space, source, "--freestanding")
