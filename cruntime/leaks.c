@@ -61,11 +61,10 @@ static void mi_excuse_live_blocks(void) {
 /* unless leak-check */
 #define mi_excuse_live_blocks() ((void)0)
 
-/* Orders records by address. An address inside a block is equal to its record. */
+/* Orders the addresses of records. An address inside a block is equal to its record's. */
 static int mi_compare_to_record(const void *address, const void *entry) {
-    const mi_Record *record = *(mi_Record *const *)entry;
-    const uintptr_t at = (uintptr_t)(*(mi_Record *const *)address);
-    return at < (uintptr_t)record ? -1 : at >= (uintptr_t)(record + 1) + record->size;
+    const uintptr_t at = *(const uintptr_t *)address, record = *(const uintptr_t *)entry;
+    return at < record ? -1 : at >= record + sizeof(mi_Record) + ((const mi_Record *)record)->size;
 }
 
 /* An excused object that is never freed also keeps what was put into it after the panic. Any word may be a pointer. */
@@ -73,22 +72,24 @@ static int mi_compare_to_record(const void *address, const void *entry) {
 /* needs <stdlib.h> */
 /* needs <string.h> */
 static void mi_excuse_held_blocks(void) {
-    mi_Record **later, *holder;
+    mi_Record *holder;
+    uintptr_t *later, word;
     size_t count = 0;
     for (holder = mi_records.next; holder->type != NULL; holder = holder->next) count++;
-    if (count == 0 || (later = (mi_Record **)malloc(count * sizeof *later)) == NULL) return;
+    if (count == 0 || (later = (uintptr_t *)malloc(count * sizeof *later)) == NULL) return;
     count = 0;
-    for (holder = mi_records.next; holder->type != NULL; holder = holder->next) later[count++] = holder;
+    for (holder = mi_records.next; holder->type != NULL; holder = holder->next) later[count++] = (uintptr_t)holder;
     qsort(later, count, sizeof *later, mi_compare_to_record);
     for (; holder != &mi_records; holder = holder->next) {
-        for (size_t i = 0; i < holder->size / sizeof(mi_Record *); i++) {
-            mi_Record *word, **held;
+        for (size_t i = 0; i < holder->size / sizeof word; i++) {
             memcpy(&word, (const char *)(holder + 1) + i * sizeof word, sizeof word);
-            held = (mi_Record **)bsearch(&word, later, count, sizeof *later, mi_compare_to_record);
-            if (held == NULL || (*held)->type == NULL) continue;
-            (*held)->type = NULL;
-            mi_unlink_record(*held);
-            mi_link_record(*held, holder);
+            word--; /* A list with no room points to the very end of its block. */
+            const void *found = bsearch(&word, later, count, sizeof *later, mi_compare_to_record);
+            mi_Record *held = found != NULL ? (mi_Record *)*(const uintptr_t *)found : NULL;
+            if (held == NULL || held->type == NULL) continue;
+            held->type = NULL;
+            mi_unlink_record(held);
+            mi_link_record(held, holder);
         }
     }
     free(later);
