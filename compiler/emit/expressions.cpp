@@ -99,7 +99,8 @@ c::Expr* FunctionWriter::length(const mir::Place& where) {
   if (items.shape == Shape::kBuffer) {
     count = tree_.member(place(where), "length");
   } else {
-    add({.expr = tree_.cast("void", place(where))});
+    // The length is known, but the indexes on the way to the Array still have to be checked.
+    if (std::ranges::any_of(where.steps, &mir::Step::is_checked)) add({.expr = tree_.cast("void", place(where))});
     count = tree_.atom(std::to_string(items.length));
   }
   if (check::bit_width(check::kIntType) < 64 && items.shape == Shape::kBuffer) return tree_.cast("int32_t", count);

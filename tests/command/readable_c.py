@@ -98,3 +98,13 @@ def test_an_object_on_the_stack_is_never_cast_to_a_larger_class(space: Workspace
     assert "Wide_in(&" in text
     assert "Base_in(&" not in text
     assert "Base_in(&" in c_of(space, source, "--freestanding")
+
+
+def test_the_length_of_an_array_leaves_only_its_checks_behind(space: Workspace) -> None:
+    source = (
+        "fn fill(words out [u32; 64], start int)\n    for at in 0..4: words[start + at] = 1\n"
+        "fn width(rows [[u8; 2]], at int) int: rows[at].length()\n"
+        "var words [u32; 64]\nfill(words, 3)\nprintln(f'{words[3]} {width([], 0)}')\n"
+    )
+    assert not re.search(r"\(void\)\W*words", c_of(space, source))
+    assert "out of bounds" in space.mic("run", "main.mi").require(1).stderr
